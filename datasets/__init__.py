@@ -1,0 +1,1 @@
+"""Stimuli and human judgements: users' sheets and the published sets."""

@@ -1,0 +1,1 @@
+"""One named function for each question put to the views."""

@@ -1,0 +1,1 @@
+"""The index on disk: its format, its tables and views, and the base errors."""

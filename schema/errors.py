@@ -1,0 +1,53 @@
+"""The failures that users can expect. Each message says what failed and what to do next."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+
+class ThemafitError(Exception):
+    """The base of every expected failure."""
+
+
+class InputError(ThemafitError):
+    """A user's file cannot be read as it is. Reads `file:line: cause. Remedy.`"""
+
+    def __init__(self, source: object, line: int | None, message: str) -> None:
+        super().__init__(str(source), line, message)
+        self.source, self.line, self.message = str(source), line, message
+
+    def __str__(self) -> str:
+        place = self.source if self.line is None else f"{self.source}:{self.line}"
+        return f"{place}: {self.message}"
+
+
+class StoreError(ThemafitError):
+    """An index is missing, damaged, locked, or cannot take the change asked for."""
+
+
+class QueryError(ThemafitError):
+    """A SQL query failed or was refused."""
+
+
+class UnknownWordError(ThemafitError):
+    """The index does not hold the word asked about."""
+
+
+class OptionError(ThemafitError):
+    """An option has a value that cannot be used."""
+
+
+def check_choice(what: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise OptionError(f"unknown {what} {value!r}. Choose from: {', '.join(choices)}.")
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Turn a failed import of an optional dependency into advice."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ThemafitError(
+            f"{purpose} needs the package {error.name}. "
+            f"In themafit's source folder, run: pip install '.[{extra}]'"
+        ) from error

@@ -1,0 +1,1 @@
+"""Vectors, prototypes, composition and metrics. No SQL, no printing."""
