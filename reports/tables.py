@@ -1,0 +1,203 @@
+"""Rows as text or as a file, a batch at a time. Whatever the format, text stays text."""
+
+import csv
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+import pyarrow as pa
+
+from themafit.schema.errors import OptionError, check_choice
+from themafit.schema.files import replacing
+
+Rows = pa.Table | pa.RecordBatchReader
+BATCH_ROWS = 10_000
+SHEET_ROWS = 1_048_575  # Excel's limit, less the header
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|NA|")
+_BREAKS_TSV = re.compile(r"[\t\r\n]")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey instead of showing."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def _batches(rows: Rows) -> Iterator[list[list[Any]]]:
+    """Each batch as a list of columns of Python values."""
+    for batch in rows.to_batches() if isinstance(rows, pa.Table) else rows:
+        for start in range(0, batch.num_rows, BATCH_ROWS):
+            yield [_values(column) for column in batch.slice(start, BATCH_ROWS).columns]
+
+
+def _values(column: pa.Array) -> list[Any]:
+    values: list[Any] = column.to_pylist()
+    if pa.types.is_decimal(column.type):  # what SQL's sum() gives
+        number = int if column.type.scale == 0 else float
+        return [value if value is None else number(value) for value in values]
+    return values
+
+
+def _write_tsv(rows: Rows, out: TextIO) -> None:
+    def cells(values: list[Any]) -> list[str]:
+        texts = ["" if value is None else str(value) for value in values]
+        if not _BREAKS_TSV.search("".join(texts)):
+            return texts
+        return ['"' + t.replace('"', '""') + '"' if _BREAKS_TSV.search(t) else t for t in texts]
+
+    out.write("\t".join(cells(rows.schema.names)) + "\n")
+    for columns in _batches(rows):
+        out.write("\n".join(map("\t".join, zip(*map(cells, columns), strict=True))) + "\n")
+
+
+def _without_formulas(values: list[Any]) -> list[Any]:
+    """Put an apostrophe before text that a spreadsheet would run, unless all is numbers."""
+    texts = [value for value in values if isinstance(value, str)]
+    if all(map(_NUMBER.fullmatch, texts)):
+        return values
+    return [f"'{v}" if isinstance(v, str) and v.startswith(_FORMULA_STARTS) else v for v in values]
+
+
+def _write_csv(rows: Rows, out: TextIO) -> None:
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(_without_formulas(rows.schema.names))
+    for columns in _batches(rows):
+        writer.writerows(zip(*map(_without_formulas, columns), strict=True))
+
+
+def _finite(value: Any) -> Any:
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _write_json(rows: Rows, out: TextIO) -> None:
+    names: list[str] = []
+    for name in rows.schema.names:
+        while name in names:  # an object cannot hold a key twice
+            name += "_"
+        names.append(name)
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+    before = "["
+    for columns in _batches(rows):
+        for row in zip(*columns, strict=True):
+            out.write(before + "\n" + encode(dict(zip(names, map(_finite, row), strict=True))))
+            before = ","
+    out.write("[]\n" if before == "[" else "\n]\n")
+
+
+def display(value: Any) -> str:
+    """A value as a reader wants it in a table: three decimals, and nothing for a missing one."""
+    if isinstance(value, float):
+        return f"{value:.2e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"
+    return "" if value is None else printable(str(value))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    visible = (c for c in text if not unicodedata.combining(c))
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in visible)
+
+
+def _write_aligned(rows: Rows, out: TextIO) -> None:
+    """Columns are as wide as the first batch needs, so that a long result starts at once."""
+    names = [printable(name) for name in rows.schema.names]
+    numeric = [
+        pa.types.is_integer(t) or pa.types.is_floating(t) or pa.types.is_decimal(t)
+        for t in rows.schema.types
+    ]
+    batches = ([list(map(display, column)) for column in columns] for columns in _batches(rows))
+    columns: list[list[str]] | None = next(batches, [[] for _ in names])
+    assert columns is not None
+    widths = [max(map(_width, [n, *column])) for n, column in zip(names, columns, strict=True)]
+
+    def write(row: Any) -> None:
+        padded = (
+            " " * (width - _width(cell)) + cell if right else cell + " " * (width - _width(cell))
+            for cell, width, right in zip(row, widths, numeric, strict=True)
+        )
+        out.write("  ".join(padded).rstrip(" ") + "\n")
+
+    write(names)
+    write(["-" * width for width in widths])
+    while columns is not None:
+        for row in zip(*columns, strict=True):
+            write(row)
+        columns = next(batches, None)
+
+
+def _write_parquet(rows: Rows, path: Path) -> None:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetWriter(path, rows.schema, compression="zstd") as writer:
+        for part in [rows] if isinstance(rows, pa.Table) else rows:
+            writer.write(part)
+
+
+def _write_xlsx(rows: Rows, path: Path) -> None:
+    import openpyxl
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+
+    def cell(value: Any) -> Any:
+        if value is None or isinstance(value, int | float):
+            return _finite(value)
+        text = ILLEGAL_CHARACTERS_RE.sub(lambda match: printable(match[0]), str(value))
+        made = WriteOnlyCell(sheet, text)
+        made.data_type = "s"  # or "=sum" is saved as a formula
+        return made
+
+    sheet.append([cell(name) for name in rows.schema.names])
+    written = 0
+    for columns in _batches(rows):
+        written += len(columns[0])
+        if written > SHEET_ROWS:
+            sheet.close()
+            raise OptionError(f"a sheet holds at most {SHEET_ROWS:,} rows. Write .parquet or .tsv.")
+        for row in zip(*columns, strict=True):
+            sheet.append([cell(value) for value in row])
+    book.save(path)
+
+
+TEXT_WRITERS: dict[str, Callable[[Rows, TextIO], None]] = {
+    "table": _write_aligned,
+    "tsv": _write_tsv,
+    "csv": _write_csv,
+    "json": _write_json,
+}
+BINARY_WRITERS = {"parquet": _write_parquet, "xlsx": _write_xlsx}
+FORMATS = (*TEXT_WRITERS, *BINARY_WRITERS)
+
+
+def format_of(path: Path) -> str:
+    suffix = path.suffix.lower().lstrip(".")
+    return suffix if suffix in FORMATS else "tsv"
+
+
+def write_table(rows: Rows, path: Path | str, format: str | None = None) -> None:
+    """Save rows, by default in the format of the file's suffix. A failure keeps the old file."""
+    path = Path(path)
+    format = format or format_of(path)
+    check_choice("format", format, FORMATS)
+
+    def write(target: Path) -> None:
+        if format in BINARY_WRITERS:
+            BINARY_WRITERS[format](rows, target)
+        else:
+            with open(target, "w", encoding="utf-8", newline="") as out:
+                TEXT_WRITERS[format](rows, out)
+
+    if not path.parent.is_dir():
+        raise OptionError(f"cannot write {path}: there is no folder {path.parent}.")
+    if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
+        write(path)
+    else:
+        with replacing(path) as temporary:
+            write(temporary)
