@@ -131,8 +131,10 @@ def _find_separator(text: str, is_header: HeaderTest | None) -> str:
     if headed := [separator for separator in _SEPARATORS if gives_header(separator)]:
         return max(headed, key=even_lines)
     best = max(_SEPARATORS, key=even_lines)
+    if even_lines(best) >= even_lines(" "):
+        return best
     is_common = 2 * sum(best in line for line in bare) > len(bare)
-    return best if is_common or even_lines(best) >= even_lines(" ") else " "
+    return best if is_common and not gives_header(" ") else " "
 
 
 def _split(text: str, separator: str) -> Iterable[tuple[int, Row]]:

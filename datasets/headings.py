@@ -25,7 +25,9 @@ _OTHER_ALIASES = {
     "head": "",
 }
 # Columns of the published layouts, which mark a header and have no meaning by themselves.
-_LAYOUT_HEADINGS = {"word1", "word2", "cong_patient", "incong_patient"}
+_LAYOUT_HEADINGS = {"word1", "word2", "cong_patient", "incong_patient", "context_had"}
+# Unlike `agent` or `score`, these are unlikely to be a stimulus or a role label.
+_SURE_HEADINGS = {"verb", "filler", "role"} | _LAYOUT_HEADINGS
 _TRUE = ("1", "1.0", "1,0", "yes", "y", "true", "t", "plausible")
 _FALSE = ("0", "0.0", "0,0", "no", "n", "false", "f", "implausible")
 _PARTICIPANT_CODE = re.compile(r"(?:s|p|sub|subj|subject)?[-_ ]?\d+", re.IGNORECASE)
@@ -67,7 +69,7 @@ class Vocabulary:
         # `score, agent, obj, 6.0` is data, though three of its cells could be headings.
         if any(is_number(cell) or cell.lower() in TRUTH for cell in row):
             return {"verb", "filler"} <= known or ("verb" in known and len(known) > 2)
-        return len(known) > 1
+        return len(known) > 1 and bool(known & _SURE_HEADINGS)
 
     def columns(self, sheet: Sheet) -> dict[str, str]:
         """The sheet's column for each meaning. Beside `rating`, a `score` only passes through."""

@@ -26,9 +26,10 @@ def columns_without_header(grid: Grid, vocabulary: Vocabulary) -> list[str] | No
     rows = [[cell for cell in row if cell] for row in grid.rows[start : start + TOP_ROWS]]
 
     def holds(position: int, kind: str) -> bool:
-        # The first row must agree, or it is a header. A later one gets its own error.
+        # Most rows must agree; the others get errors of their own. A first row that does not
+        # is a header, unless only its rating is amiss.
         agree = [len(row) > position and _kind(row[position], vocabulary) == kind for row in rows]
-        return agree[0] and 2 * sum(agree) > len(agree)
+        return (agree[0] or kind == "number") and 2 * sum(agree) > len(agree)
 
     words = ["filler", "verb"] if holds(1, "verb") else ["verb", "filler"]
     if holds(1, "verb") and holds(3, "truth") and not holds(2, "role"):

@@ -1,4 +1,4 @@
-"""A table of text from CSV, TSV, space-separated or xlsx files, as people and programs save them."""
+"""A table of text from CSV, TSV, space-separated or xlsx files, however they were saved."""
 
 import logging
 import math
@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, zip_longest
-from statistics import median_high
+from statistics import median_high, mode
 
 import pyarrow as pa
 
@@ -103,6 +103,8 @@ def shape_sheet(
         log.warning("%s:%d: passed over as a title: %.60s", grid.source, grid.lines[above], title)
     header_line = None if header is None else grid.lines[header]
     heading = [] if header is None else grid.rows[header]
+    if heading and columns:
+        log.warning("%s:%d: --columns replaces this header.", grid.source, header_line)
     rows, lines = _body(grid, start, heading)
     if heading and _has_row_names(grid, heading, rows):
         heading = ["", *heading]
@@ -143,7 +145,8 @@ def text_array(cells: list[str]) -> pa.Array:
 def first_full_row(grid: Grid) -> int:
     """The position of the first row that is shaped like the table, and so is no title."""
     top = grid.rows[:TOP_ROWS]
-    width = median_high(map(_extent, top[len(top) // 2 :]))
+    widths = [extent for extent in map(_extent, top) if extent > 1]
+    width = mode(reversed(widths or [1]))  # on a tie, the lower rows win
     for position, row in enumerate(top):
         if grid.separator == " ":  # a title has any number of words
             if len(row) == width:
@@ -171,7 +174,8 @@ def _locate_table(
             first -= 1  # data with empty cells at the end
         return None, first
     for position, row in enumerate(rows[:TOP_ROWS]):
-        if is_header and is_header(row):
+        is_prose = grid.separator == " " and position < first and len(rows[first]) != len(row) + 1
+        if is_header and is_header(row) and not is_prose:
             below = rows[position + 1 : position + 2]
             if not (below and _extent(below[0]) > _extent(row) and is_header(below[0])):
                 return position, position + 1
@@ -237,7 +241,7 @@ def _spread(source: str, columns: Sequence[str], body: list[list[str]]) -> list[
         message = f"--columns gives {len(names)} names, but the sheet has {len(body)} columns."
         raise InputError(source, None, f"{message} Give one name for each.")
     filled = [any(column) for column in body]
-    if len(names) != sum(filled):
+    if len(names) > sum(filled):
         return names
     remaining = iter(names)
-    return [next(remaining) if is_filled else "" for is_filled in filled]
+    return [next(remaining, "") if is_filled else "" for is_filled in filled]

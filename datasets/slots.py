@@ -100,6 +100,6 @@ def _missing(reading: Reading, purpose: str, remedy: str) -> InputError:
     sheet = reading.sheet
     found = ", ".join(repr(name[:30]) for name in list(sheet.cells)[:12])
     message = f"no column {purpose}; found {found}. {remedy}."
-    if sheet.header_line is not None and len(reading.fields) < 2:
+    if sheet.header_line is not None and reading.fields.keys() <= {"agent", "patient"}:
         message += " If this line is no header, name the columns: --columns verb,filler,rating."
     return InputError(sheet.source, sheet.header_line, message)
