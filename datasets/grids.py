@@ -138,10 +138,17 @@ def _find_separator(text: str, is_header: HeaderTest | None) -> str:
 
 
 def _split(text: str, separator: str) -> Iterable[tuple[int, Row]]:
-    if '"' in text:
+    if '"' in text and not _quotes_are_needless(text, separator):
         return _split_quoted(text, separator)
     mark = None if separator == " " else separator
-    return enumerate((line.split(mark) for line in text.split("\n")), 1)
+    return enumerate((line.split(mark) for line in text.replace('"', "").split("\n")), 1)
+
+
+def _quotes_are_needless(text: str, separator: str) -> bool:
+    """R quotes every word. Where dropping the quotes is safe, a plain split is much faster."""
+    ends = re.escape(separator) + r"\n"
+    content = r'[^"\s]++' if separator == " " else rf'[^"{ends}]*+'
+    return '"' not in re.sub(rf'"(?<![^{ends}]"){content}"(?![^{ends}])', "", text)
 
 
 def _split_quoted(text: str, separator: str) -> Iterable[tuple[int, Row]]:
