@@ -1,0 +1,128 @@
+"""The few array idioms that stand in for loops over tokens."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from themafit.schema.errors import ThemafitError
+from themafit.schema.words import normalise
+
+Array = NDArray[Any]
+MAX_PAIRS = 10_000_000
+
+
+def where(mask: Array) -> Array:
+    return np.flatnonzero(mask)
+
+
+def marked(size: int, positions: Array) -> Array:
+    mask = np.zeros(size, bool)
+    mask[positions] = True
+    return mask
+
+
+def run_starts(values: Array) -> Array:
+    """Whether each value differs from the one before it."""
+    starts = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+def ranges(starts: Array, lengths: Array) -> tuple[Array, Array]:
+    """Lay ranges end to end: which range each place belongs to, and its value."""
+    if lengths.sum() > MAX_PAIRS:
+        raise ThemafitError(
+            f"a few sentences join words into more than {MAX_PAIRS:,} pairs, which no real "
+            "parse does. Look for sentences with thousands of conjuncts, and take them out."
+        )
+    owner = np.repeat(np.arange(len(starts)), lengths)
+    return owner, np.arange(len(owner)) + (starts - np.cumsum(lengths) + lengths)[owner]
+
+
+def join(left: Array, right: Array) -> tuple[Array, Array]:
+    """All pairs of positions (i, j) with left[i] == right[j]."""
+    order = np.argsort(right, kind="stable")
+    right = right[order]
+    first = np.searchsorted(right, left)
+    i, j = ranges(first, np.searchsorted(right, left, "right") - first)
+    return i, order[j]
+
+
+def pairs_within(groups: Array) -> tuple[Array, Array]:
+    """All pairs of positions i < j in the same run of equal values."""
+    starts = where(run_starts(groups))
+    ends = np.append(starts[1:], len(groups))
+    later = np.arange(1, len(groups) + 1)
+    return ranges(later, np.repeat(ends, ends[: len(starts)] - starts) - later)
+
+
+def follow(pointer: Array, moved: Array) -> None:
+    """Make the `moved` entries of an acyclic pointer array point to the end of their chains."""
+    while len(moved):
+        target = pointer[moved]
+        pointer[moved] = further = pointer[target]
+        moved = moved[further != target]
+
+
+def _bits(values: Array) -> int:
+    return int(values.max(initial=0)).bit_length()
+
+
+def sort_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
+    """The order that sorts rows of non-negative integers, and where equal rows start in it."""
+    key = columns[0].astype(np.int64)
+    for column in columns[1:]:
+        if _bits(key) + _bits(column) > 63:
+            key = group_rows([key])[1]
+        key <<= _bits(column)
+        key |= column
+    place_bits = len(key).bit_length()
+    if _bits(key) + place_bits > 63:
+        order = np.argsort(key, kind="stable")
+        return order, run_starts(key[order])
+    # Sorting values is three times as fast as sorting positions, so carry these in spare bits.
+    key <<= place_bits
+    key |= np.arange(len(key))
+    key.sort()
+    return key & ((1 << place_bits) - 1), run_starts(key >> place_bits)
+
+
+def group_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
+    """One position for each distinct row, in sorted order, and the group of every row."""
+    order, starts = sort_rows(columns)
+    groups = np.empty(len(order), np.int64)
+    groups[order] = np.cumsum(starts) - 1
+    return order[starts], groups
+
+
+def encode(strings: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
+    """Number the distinct strings: each string's number, and the strings by number."""
+    encoded = pc.dictionary_encode(strings)
+    chunks = encoded.chunks if isinstance(encoded, pa.ChunkedArray) else [encoded]
+    if not chunks:
+        return np.empty(0, np.int32), pa.array([], strings.type)
+    return np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary
+
+
+def sort_names(names: pa.Array) -> tuple[Array, pa.Array]:
+    """Each name's place in sorted order, and the sorted names."""
+    order = pc.sort_indices(names).to_numpy()
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order), dtype=np.int32)
+    return places, names.take(order)
+
+
+def truth(mask: pa.Array) -> Array:
+    result: Array = mask.to_numpy(zero_copy_only=False)
+    return result
+
+
+def normalised(strings: pa.Array) -> pa.Array:
+    """`normalise` for an array. Arrow's own lower-casing differs from Python's beyond ASCII."""
+    other = pc.invert(pc.string_is_ascii(strings))
+    spelled = pa.array(map(normalise, strings.filter(other).to_pylist()), pa.string())
+    return pc.replace_with_mask(pc.ascii_lower(strings), other, spelled)

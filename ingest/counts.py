@@ -1,0 +1,98 @@
+"""Counts in memory: rows of numbers, with the names that the numbers stand for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from themafit.ingest.arrays import Array, encode, sort_names, sort_rows, where
+
+DOMAINS = ("word", "relation", "form")
+ORDERED_DOMAINS = ("word", "relation")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A table's key columns, each with its domain, and its counts. The first key is a word."""
+
+    keys: Mapping[str, str]
+    values: tuple[str, ...] = ("count",)
+
+
+_LINK = {"target": "word", "relation": "relation", "filler": "word"}
+_PAIR = {"target": "word", "filler": "word"}
+COUNTED = {
+    "triples": Shape(_LINK, ("count", "passive", "intransitive")),
+    "coarguments": Shape(
+        {
+            "verb": "word",
+            "relation1": "relation",
+            "filler1": "word",
+            "relation2": "relation",
+            "filler2": "word",
+        }
+    ),
+    "windows": Shape(_PAIR),
+    "forms": Shape({"word": "word", "form": "form"}),
+}
+# The same rows again, ordered by their other word, so that either word is found quickly.
+MIRROR_OF = {"triples": "inverses", "windows": "mirrored_windows"}
+SHAPES = {**COUNTED, "inverses": Shape(_LINK), "mirrored_windows": Shape(_PAIR)}
+
+
+def add_up(
+    keys: Sequence[Array], values: Sequence[Array], combine: np.ufunc = np.add
+) -> list[Array]:
+    """The distinct keys in order, then their combined values."""
+    order, new = sort_rows([keys[0] - keys[0].min(initial=np.iinfo(keys[0].dtype).max), *keys[1:]])
+    starts = where(new)
+    first = order.take(starts)
+    totals = [
+        combine.reduceat(value.take(order), starts, dtype=np.result_type(value, np.int64))
+        for value in values
+    ]
+    return [*(key.take(first) for key in keys), *totals]
+
+
+@dataclass
+class Counts:
+    """Words and relations are numbered in sorted order, and rows are sorted and distinct."""
+
+    names: dict[str, pa.Array]
+    tables: dict[str, list[Array]]
+
+    @staticmethod
+    def tally(
+        names: Mapping[str, pa.Array],
+        tables: Mapping[str, Sequence[Array]],
+        combine: np.ufunc = np.add,
+    ) -> "Counts":
+        """From rows in any order, whose numbers stand for names that may repeat."""
+        renumber, distinct = {}, {}
+        for domain in DOMAINS:
+            renumber[domain], distinct[domain] = encode(names[domain])
+            if domain in ORDERED_DOMAINS:
+                places, distinct[domain] = sort_names(distinct[domain])
+                renumber[domain] = places.take(renumber[domain])
+        counted = {}
+        for table, columns in tables.items():
+            domains = SHAPES[table].keys.values()
+            keys = [renumber[d].take(column) for d, column in zip(domains, columns, strict=False)]
+            counted[table] = add_up(keys, columns[len(keys) :], combine)
+        return Counts(distinct, counted)
+
+    @staticmethod
+    def from_text(tables: Mapping[str, pa.Table], combine: np.ufunc = np.add) -> "Counts":
+        """From tables whose key columns hold the names themselves."""
+        names: dict[str, list[pa.Array]] = {d: [pa.array([], pa.string())] for d in DOMAINS}
+        numbered: dict[str, list[Array]] = {}
+        for name, table in tables.items():
+            numbered[name] = []
+            for column, domain in SHAPES[name].keys.items():
+                codes, values = encode(table[column])
+                numbered[name].append(codes + sum(map(len, names[domain])))
+                names[domain].append(values)
+            numbered[name] += [table[column].to_numpy() for column in SHAPES[name].values]
+        joined = {domain: pa.concat_arrays(parts) for domain, parts in names.items()}
+        return Counts.tally(joined, numbered, combine)

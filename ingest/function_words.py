@@ -1,0 +1,67 @@
+"""Rules that put content words at the head of their phrases, as Universal Dependencies does."""
+
+import numpy as np
+
+from themafit.ingest.arrays import Array
+from themafit.ingest.labels import Label
+from themafit.ingest.lexicon import ADPOSITION, ADVERB, BE, THERE, VERB
+from themafit.ingest.trees import Trees
+
+
+def demote_prepositions(trees: Trees) -> None:
+    """cut -> with -> knife becomes cut -> knife -> with."""
+    objects = trees.labelled(Label.PREPOSITION_OBJECT)
+    has_object = trees.governs(objects)
+    clauses = trees.labelled(Label.PREPOSITION_CLAUSE)
+    second_half = (trees.word_class[clauses] == ADPOSITION) & has_object[trees.head[clauses]]
+    trees.label[clauses[second_half]] = Label.FIXED  # because of
+
+    inner = trees.labelled(Label.PREPOSITION)
+    outer = trees.head[inner]
+    nested = trees.is_labelled(outer, Label.PREPOSITION) | (trees.word_class[outer] == ADPOSITION)
+    inner, outer = inner[nested], outer[nested]
+    beside = has_object[outer]
+    trees.head[inner[beside]] = trees.head[outer[beside]]  # from dawn to dusk
+
+    heirs = trees.first_per_head(objects, clauses[~second_half], inner[~beside])  # out of
+    is_clause = trees.word_class[heirs] == VERB
+    trees.promote(heirs, np.where(is_clause, Label.MARK, Label.CASE))
+
+
+def _copular(trees: Trees, tokens: Array) -> Array:
+    """The tokens that depend on a form of "be"."""
+    kept: Array = tokens[trees.has(trees.head[tokens], BE)]
+    return kept
+
+
+def demote_copulas(trees: Trees) -> None:
+    """woman <- is -> doctor becomes woman <- doctor -> is. "There is" keeps its verb."""
+    introducers = trees.labelled(Label.EXPL, Label.NSUBJ)
+    introducers = _copular(trees, introducers[trees.has(introducers, THERE)])
+    trees.label[introducers] = Label.EXPL
+    existential = trees.governs(introducers)
+    predicates = _copular(trees, trees.labelled(Label.PREDICATE))
+    exists = existential[trees.head[predicates]]
+    trees.label[predicates[exists & ~trees.governs_label(Label.CASE)[predicates]]] = Label.NSUBJ
+
+    # Without a predicate of the usual kind, a place serves: "is in the kitchen", "is here".
+    places = _copular(trees, trees.labelled(Label.PREPOSITION))
+    adverbs = _copular(trees, trees.labelled(Label.ADVMOD))
+    adverbs = adverbs[(trees.word_class[adverbs] == ADVERB) & (adverbs > trees.head[adverbs])]
+    others = np.concatenate([places[places > trees.head[places]], places, adverbs])
+    complete = existential | trees.governs_label(Label.CCOMP, Label.XCOMP)
+    heirs = trees.first_per_head(predicates[~exists], others[~complete[trees.head[others]]])
+    trees.promote(heirs, Label.COP)
+
+
+def settle_labels(trees: Trees) -> None:
+    """Replace the remaining interim labels by what the phrase has turned out to be."""
+    has_case = trees.governs_label(Label.CASE)
+    phrases = trees.labelled(Label.PREPOSITION, Label.PREPOSITION_OBJECT, Label.PREPOSITION_CLAUSE)
+    of_noun = ~trees.is_predicative(trees.head[phrases])
+    clause = np.where(of_noun, Label.ACL, Label.ADVCL)
+    trees.label[phrases] = np.where(trees.word_class[phrases] == VERB, clause, Label.OBL)
+    datives = trees.labelled(Label.DATIVE)
+    trees.label[datives] = np.where(has_case[datives], Label.OBL, Label.IOBJ)
+    predicates = trees.labelled(Label.PREDICATE)
+    trees.label[predicates] = np.where(has_case[predicates], Label.OBL, Label.XCOMP)

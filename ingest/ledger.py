@@ -1,0 +1,121 @@
+"""The record of which files an index holds, so that no text is counted twice."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from themafit.ingest.files import File, content_hash, plain_name
+from themafit.ingest.workers import Workers
+from themafit.schema.errors import InputError
+from themafit.schema.manifest import Segment
+
+
+@dataclass
+class Record:
+    path: str
+    size: int
+    modified: int
+    head: str
+    digest: str
+    format: str = ""
+    scheme: str = ""
+    reading: str = ""  # all else that decided how the content was counted
+    sentences: int = 0
+    tokens: int = 0
+    left_out: int = 0
+
+
+SCHEMA = pa.schema([(f.name, pa.string() if f.type is str else pa.int64()) for f in fields(Record)])
+
+
+def read_records(index: Path, segments: Iterable[Segment]) -> list[Record]:
+    paths = [path for segment in segments for path in segment.paths(index, "sources")]
+    return [Record(**row) for path in paths for row in pq.ParquetFile(path).read().to_pylist()]
+
+
+def _hash(_: None, file: File) -> str:
+    return content_hash(file)
+
+
+class Ledger:
+    def __init__(self, index: Path, segments: Iterable[Segment]) -> None:
+        self.by_head: dict[str, list[tuple[str, Record]]] = defaultdict(list)
+        self.by_digest: dict[str, tuple[str, Record]] = {}
+        self.by_path: dict[tuple[str, str], Record] = {}
+        for segment in segments:
+            for record in read_records(index, [segment]):
+                self.add(segment.corpus, record)
+
+    def add(self, corpus: str, record: Record) -> None:
+        self.by_head[record.head].append((corpus, record))
+        self.by_digest[record.digest] = corpus, record
+        if record.path:
+            self.by_path[corpus, plain_name(record.path)] = record
+
+    def holds(self, corpus: str, name: str, digest: str | None) -> bool:
+        """Whether the corpus has this content. That another one has it is an error."""
+        if digest not in self.by_digest:
+            return False
+        holder, record = self.by_digest[digest]
+        if holder != corpus:
+            raise InputError(
+                name,
+                None,
+                f"corpus {holder!r} already holds this content ({record.path or 'from a pipe'}), "
+                "and the index would count it twice. Leave it out, or use another index.",
+            )
+        return True
+
+    def check_is_no_new_version(self, corpus: str, name: str, path: str, head: str) -> None:
+        """Refuse other content in a known file's place, or a moved file that begins the same."""
+        earlier = [(corpus, known)] if (known := self.by_path.get((corpus, plain_name(path)))) else []
+        for holder, record in self.by_head.get(head, []):
+            same_name = plain_name(os.path.basename(record.path)) == plain_name(os.path.basename(path))
+            if same_name or not os.path.exists(record.path):
+                earlier.append((holder, record))
+        if earlier:
+            holder, record = earlier[0]
+            raise InputError(
+                name,
+                None,
+                f"this has changed since it went into corpus {holder!r} "
+                f"({record.path or 'from a pipe'}), and its old text would be counted twice. "
+                f"To replace it, `themafit remove` that corpus and ingest its files again. "
+                "If it is all new text, add --as-new.",
+            )
+
+    def admit(
+        self,
+        corpus: str,
+        files: Sequence[File],
+        heads: Sequence[str],
+        workers: Workers,
+        *,
+        as_new: bool,
+    ) -> list[bool]:
+        """Which files are new. Only those that begin like another are read to the end for it."""
+        digests: dict[int, str] = {}
+        repeats = Counter(heads)
+        unsure = []
+        for number, (file, head) in enumerate(zip(files, heads, strict=True)):
+            known = self.by_path.get((corpus, plain_name(file.origin)))
+            if known and (known.size, known.modified, known.head) == (file.size, file.modified, head):
+                digests[number] = known.digest
+            elif head in self.by_head or repeats[head] > 1:
+                unsure.append(number)
+        digests.update(zip(unsure, workers.map(_hash, None, [files[n] for n in unsure]), strict=True))
+        seen: set[str] = set()
+        verdicts = []
+        for number, (file, head) in enumerate(zip(files, heads, strict=True)):
+            digest = digests.get(number)
+            new = digest not in seen and not self.holds(corpus, file.name, digest)
+            if new and not as_new:
+                self.check_is_no_new_version(corpus, file.name, file.origin, head)
+            seen.update([digest] if digest else [])
+            verdicts.append(new)
+        return verdicts

@@ -1,0 +1,150 @@
+"""Changing what an index holds without reading text: compacting, removing and merging."""
+
+import logging
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from themafit.ingest import staging
+from themafit.ingest.counts import COUNTED, Counts
+from themafit.ingest.ledger import Ledger, read_records
+from themafit.ingest.publishing import largest_segment, publish
+from themafit.ingest.runs import Run, write_run
+from themafit.ingest.store import Store, check_same_extraction, writing
+from themafit.ingest.workers import Workers
+from themafit.schema.errors import StoreError
+from themafit.schema.files import checksum, replacing
+from themafit.schema.manifest import SEGMENTS, Segment
+from themafit.schema.progress import Progress
+from themafit.schema.snapshot import Snapshot, unfinished_ingests
+
+log = logging.getLogger("themafit")
+
+FEWEST_TO_COMPACT = 4
+
+
+def _due(segments: list[Segment], limit: int) -> list[Segment]:
+    """The most small segments of which none outweighs the rest.
+
+    A row's segment thus doubles each time that it is rewritten, which keeps the cost of all
+    compaction, and the number of segments, logarithmic.
+    """
+    segments = sorted(segments, key=lambda segment: segment.rows)
+    for end in range(len(segments), FEWEST_TO_COMPACT - 1, -1):
+        rows = sum(segment.rows for segment in segments[:end])
+        if 2 * segments[end - 1].rows <= rows <= limit:
+            return segments[:end]
+    return []
+
+
+def _check_intact(path: Path, segment: Segment) -> None:
+    if not path.is_file() or checksum(path) != segment.parts[path.name][1]:
+        raise StoreError(f"{path} is damaged or missing. Run `themafit verify` on its index.")
+
+
+def _as_runs(plan: tuple[Path, int], part: tuple[str, Path, Segment]) -> list[Run]:
+    (folder, rows), (table, path, segment) = plan, part
+    _check_intact(path, segment)
+    return [
+        write_run(
+            folder / f"{segment.name}.{path.stem}.{number}",
+            Counts.from_text({table: pa.table(batch)}),
+        )
+        for number, batch in enumerate(pq.ParquetFile(path).iter_batches(rows, use_threads=False))
+    ]
+
+
+def _rewrite(store: Store, old: list[Segment], workers: Workers, progress: Progress | None) -> None:
+    parts = [(t, path, s) for s in old for t in COUNTED for path in s.paths(store.path.absolute(), t)]
+    with staging.scratch(store.path) as folder:
+        found = workers.map(_as_runs, (folder, workers.part_rows // 2 + 1), parts)
+        runs = [run for some in found for run in some]
+        records = read_records(store.path, old)
+        new = publish(store, folder, old[0].corpus, runs, records, workers, progress)
+        store.commit([*(s for s in store.manifest.segments if s not in old), *new])
+
+
+def compact(store: Store, workers: Workers, progress: Progress | None = None) -> None:
+    """Join small segments. It follows a commit, so a failure here loses nothing."""
+    try:
+        for corpus in store.manifest.corpora:
+            if due := _due(store.manifest.of([corpus]), largest_segment(workers)):
+                _rewrite(store, due, workers, progress)
+    except (OSError, StoreError) as error:
+        log.warning("The counts are in, but small segments were not compacted: %s", error)
+
+
+def remove(index: Path, corpus: str, *, only_unfinished: bool = False) -> None:
+    with writing(index) as store:
+        known = sorted({*store.manifest.corpora, *unfinished_ingests(index)})
+        if corpus not in known:
+            raise StoreError(f"{index} has no corpus {corpus!r}. It has: {', '.join(known) or 'none'}.")
+        if corpus in store.manifest.corpora and not only_unfinished:
+            store.commit(s for s in store.manifest.segments if s.corpus != corpus)
+        staging.discard(index, corpus)
+
+
+def _new_corpora(other: Snapshot, ledger: Ledger, as_new: bool) -> Iterator[str]:
+    for corpus in other.manifest.corpora:
+        records = read_records(other.path, other.manifest.of([corpus]))
+        names = [f"{other.path}: {record.path}" for record in records]
+        held = [ledger.holds(corpus, name, r.digest) for name, r in zip(names, records, strict=True)]
+        if all(held):
+            log.warning("Skipped corpus %r of %s: it is already in the index", corpus, other.path)
+            continue
+        if any(held):
+            raise StoreError(
+                f"corpus {corpus!r} of {other.path} overlaps the index in part, for one in "
+                f"{records[held.index(True)].path}. Ingest its other files instead."
+            )
+        for name, record in zip(names, records, strict=True):
+            if not as_new:
+                ledger.check_is_no_new_version(corpus, name, record.path, record.head)
+        for record in records:
+            ledger.add(corpus, record)
+        yield corpus
+
+
+def _copy(store: Store, other: Snapshot, segment: Segment, folder: Path) -> Segment:
+    for part in segment.parts:
+        _check_intact(source := other.path / SEGMENTS / segment.name / part, segment)
+        with replacing(folder / part, durable=True) as temporary:
+            shutil.copyfile(source, temporary)
+    return store.adopt(folder, segment)
+
+
+def merge(
+    index: Path, others: Sequence[Path], workers: Workers, progress: Progress | None, as_new: bool
+) -> None:
+    """All of the other indexes go in, or none."""
+    with ExitStack() as stack:
+        snapshots = [Snapshot(other) for other in others]
+        for other in snapshots:
+            stack.callback(other.close)
+            if unfinished := unfinished_ingests(other.path):
+                raise StoreError(
+                    f"corpus {min(unfinished)!r} of {other.path} is incomplete. Finish its ingest, "
+                    "or give that up with `themafit remove --unfinished`."
+                )
+        store = stack.enter_context(writing(index, create=True))
+        ledger = Ledger(index, store.manifest.segments)
+        extraction = store.manifest.extraction if store.manifest.segments else None
+        incoming: list[tuple[Snapshot, Segment]] = []
+        roles = store.manifest.roles
+        for other in (snapshot for snapshot in snapshots if snapshot.manifest.segments):
+            extraction = extraction or other.manifest.extraction
+            check_same_extraction(extraction, other.manifest.extraction, str(other.path))
+            corpora = list(_new_corpora(other, ledger, as_new))
+            if corpora and extraction.weights and (incoming or store.manifest.segments):
+                raise StoreError("weights cannot be added up, so their indexes cannot be merged.")
+            incoming += [(other, segment) for segment in other.manifest.of(corpora)]
+            roles = other.manifest.roles | roles
+        if incoming:
+            with staging.scratch(index) as folder:
+                copies = [_copy(store, other, segment, folder) for other, segment in incoming]
+                store.commit([*store.manifest.segments, *copies], extraction=extraction, roles=roles)
+        compact(store, workers, progress)

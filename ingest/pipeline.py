@@ -1,0 +1,206 @@
+"""`ingest`: find the files, skip what is known, count, merge, commit."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from themafit.ingest import findings
+from themafit.ingest.batches import Findings
+from themafit.ingest.files import File, check_request, find_files
+from themafit.ingest.jobs import plan_jobs
+from themafit.ingest.layouts import LAYOUTS, Layout, from_columns
+from themafit.ingest.ledger import Ledger, Record
+from themafit.ingest.maintenance import compact
+from themafit.ingest.publishing import publish
+from themafit.ingest.resources import Budget, plan_budget
+from themafit.ingest.runs import Run
+from themafit.ingest.schemes import SCHEMES
+from themafit.ingest.sources import Source, inspect, note_all
+from themafit.ingest.staging import staging
+from themafit.ingest.store import Store, check_same_extraction, writing
+from themafit.ingest.workers import Workers
+from themafit.schema.errors import InputError, OptionError, check_choice
+from themafit.schema.manifest import LINK_KINDS, Extraction
+from themafit.schema.progress import Meter, Progress
+
+log = logging.getLogger("themafit")
+
+MAX_WINDOW = 10
+SKIPPED = "Skipped, as the corpus already has their content"
+
+
+@dataclass(frozen=True)
+class Options:
+    """None means: as recognised, as the index has it, or as the machine allows."""
+
+    corpus: str = "main"
+    format: str | None = None
+    columns: Sequence[str] | None = None
+    scheme: str | None = None
+    encoding: str | None = None
+    links: str | None = None
+    window: int | None = None
+    as_new: bool = False
+    parse: str | None = None
+    keep_parses: Path | None = None
+    workers: int | None = None
+    memory: int | str | None = None
+    scheduler: str | None = None
+
+
+@dataclass(frozen=True)
+class Added:
+    """What one command put into the index."""
+
+    corpus: str
+    files: int = 0
+    skipped: int = 0
+    sentences: int = 0
+    tokens: int = 0
+    left_out: int = 0
+    formats: tuple[str, ...] = ()
+    schemes: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(corpus: str, records: list[Record], skipped: int) -> "Added":
+        return Added(
+            corpus,
+            len(records),
+            skipped,
+            sum(record.sentences for record in records),
+            sum(record.tokens for record in records),
+            sum(record.left_out for record in records),
+            tuple(sorted({record.format for record in records})),
+            tuple(sorted({record.scheme for record in records})),
+        )
+
+
+def check_corpus_name(corpus: str) -> None:
+    if not corpus.strip() or not corpus.isprintable():
+        raise OptionError(f"{corpus!r} cannot name a corpus. Use printable characters.")
+
+
+def _check(options: Options) -> Layout | str | None:
+    check_corpus_name(options.corpus)
+    for what, value, choices in (
+        ("format", options.format, LAYOUTS),
+        ("scheme", options.scheme, SCHEMES),
+        ("kind of links", options.links, LINK_KINDS),
+    ):
+        if value is not None:
+            check_choice(what, value, choices)
+    if options.window is not None and not 1 <= options.window <= MAX_WINDOW:
+        raise OptionError(f"the window must be from 1 to {MAX_WINDOW} tokens.")
+    if options.keep_parses and not options.parse:
+        raise OptionError("--keep-parses needs --parse MODEL.")
+    return from_columns(options.columns) if options.columns else options.format
+
+
+def _extraction(store: Store, options: Options) -> Extraction:
+    current = store.manifest.extraction if store.manifest.segments else Extraction()
+    wanted = Extraction(options.links or current.links, options.window or current.window)
+    if store.manifest.segments:
+        check_same_extraction(current, wanted, "this ingest")
+    return wanted
+
+
+@contextmanager
+def _workers(budget: Budget, scheduler: str | None, index: Path) -> Iterator[Workers]:
+    if scheduler is None:
+        yield Workers(budget)
+        return
+    from themafit.ingest.cluster import cluster_workers
+
+    with cluster_workers(scheduler, budget, index) as workers:
+        yield workers
+
+
+def _count(
+    sources: list[Source],
+    extraction: Extraction,
+    folder: Path,
+    workers: Workers,
+    progress: Progress | None,
+) -> tuple[list[Run], list[Record]]:
+    for source in sources:
+        if extraction.links != "syntax" and source.layout.predicate is None:
+            raise InputError(
+                source.file.name,
+                None,
+                f"the index takes its links from semantic roles, and {source.layout.name} has "
+                "none. Use CoNLL-2009 or Universal PropBank files.",
+            )
+    meter = Meter(progress, "Counting", sum(source.file.size for source in sources), "B")
+    jobs = plan_jobs(sources, extraction, folder, workers.count, workers.batch_bytes)
+    runs, resumed, found = [], 0, [Findings() for _ in sources]
+    with closing(workers.run(jobs)) as results:
+        for counted in results:
+            runs.append(counted.run)
+            resumed += counted.resumed
+            for number, more in counted.findings:
+                found[number].add(more)
+            for number, digest in counted.digests.items():
+                sources[number].digest = sources[number].digest or digest
+            meter.advance(counted.size_on_disk)
+    if resumed:
+        log.info("Went on from an earlier attempt: %d of %d batches were done", resumed, len(runs))
+    records = []
+    for source, result in zip(sources, found, strict=True):
+        findings.check(source, result)
+        records.append(_record(source, result))
+    findings.report(sources, found)
+    return runs, records
+
+
+def _record(source: Source, found: Findings) -> Record:
+    assert source.digest is not None
+    file, layout = source.file, source.layout
+    columns = [value for name, value in vars(layout).items() if name != "name"]
+    return Record(
+        *(file.origin, file.size, file.modified, source.head, source.digest),
+        *(layout.name, source.scheme, f"{source.scheme} {columns} {source.parser}".strip()),
+        *(found.sentences, found.tokens, found.left_out),
+    )
+
+
+def ingest(
+    index: Path, paths: Sequence[Path], options: Options, progress: Progress | None = None
+) -> Added:
+    """The counts of all the files are committed at once, or none are."""
+    format, corpus = _check(options), options.corpus
+    check_request(paths, options.encoding)
+    budget = plan_budget(options.workers, options.memory)
+    with writing(index, create=True) as store, _workers(budget, options.scheduler, index) as workers:
+        extraction = _extraction(store, options)
+        ledger = Ledger(index, store.manifest.segments)
+
+        def admit(files: list[File], heads: list[str]) -> list[bool]:
+            new = ledger.admit(corpus, files, heads, workers, as_new=options.as_new)
+            skipped.extend(file.name for file, wanted in zip(files, new, strict=True) if not wanted)
+            note_all(SKIPPED, skipped)
+            return new
+
+        skipped: list[str] = []
+        records: list[Record] = []
+        with staging(index, corpus, paths) as folder:
+            files = find_files(paths, index, folder, options.encoding)
+            if options.parse:
+                from themafit.ingest.parsing import parse_files
+
+                sources = parse_files(
+                    files, admit, options.parse, folder, options.keep_parses, budget, progress
+                )
+            else:
+                sources = inspect(files, format, options.scheme)
+                new = admit([s.file for s in sources], [s.head for s in sources])
+                sources = [source for source, wanted in zip(sources, new, strict=True) if wanted]
+            if not sources and not skipped and any(file.size for file in files):
+                raise InputError(paths[0], None, "no parsed sentences here. For raw text, use --parse.")
+            if sources:
+                runs, records = _count(sources, extraction, folder, workers, progress)
+                segments = publish(store, folder, corpus, runs, records, workers, progress)
+                store.commit([*store.manifest.segments, *segments], extraction=extraction)
+        compact(store, workers, progress)
+    return Added.of(corpus, records, len(skipped))

@@ -1,0 +1,90 @@
+"""From runs to segments in the index, ready to commit."""
+
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from themafit.ingest import ledger
+from themafit.ingest.runs import Run
+from themafit.ingest.segments import save_parquet, write_segment
+from themafit.ingest.staging import name_for
+from themafit.ingest.store import Store
+from themafit.ingest.workers import Workers
+from themafit.schema.files import replacing
+from themafit.schema.manifest import Segment, segment_from_json
+from themafit.schema.progress import Meter, Progress
+
+# A merge reads a slice of every run for each range of words, so its size must have a limit.
+SEGMENT_ROWS_PER_PART_ROW = 120
+_RECEIPT = "segment.json"
+
+
+def largest_segment(workers: Workers) -> int:
+    return SEGMENT_ROWS_PER_PART_ROW * workers.part_rows
+
+
+def _groups(runs: list[Run], limit: int) -> list[list[Run]]:
+    total = sum(run.rows for run in runs)
+    even = total // -(-total // limit) + 1 if total else 1
+    groups: dict[int, list[Run]] = {}
+    rows = 0
+    for run in sorted(runs, key=lambda run: run.path):
+        groups.setdefault(rows // even, []).append(run)
+        rows += run.rows
+    return list(groups.values())
+
+
+def _build(folder: Path, runs: list[Run], workers: Workers, weights: bool, meter: Meter) -> Segment:
+    """Build a segment, unless an earlier attempt got that far."""
+    try:
+        segment = segment_from_json(json.loads((folder / _RECEIPT).read_bytes()))
+        if all((folder / part).exists() for part in segment.parts):
+            meter.advance(sum(run.rows for run in runs))
+            return segment
+    except (OSError, ValueError):
+        pass
+    # A file of weights states each link once in each direction, so its weights must not add up.
+    combine = np.maximum if weights else np.add
+    parts, rows = write_segment(folder, runs, workers, combine, meter.advance)
+    segment = Segment(folder.name, "", rows, parts)
+    with replacing(folder / _RECEIPT) as temporary:
+        temporary.write_text(json.dumps(asdict(segment)))
+    return segment
+
+
+def _with_records(folder: Path, segment: Segment, records: list[ledger.Record]) -> Segment:
+    table = pa.Table.from_pylist([vars(record) for record in records], ledger.SCHEMA)
+    listing = save_parquet(folder / "sources.parquet", ledger.SCHEMA, iter([table]))
+    return replace(
+        segment,
+        parts=segment.parts | listing,
+        files=len(records),
+        sentences=sum(record.sentences for record in records),
+        tokens=sum(record.tokens for record in records),
+        schemes=tuple(sorted({record.scheme for record in records})),
+        content=sum(int(name_for(r.digest, r.reading), 16) for r in records),
+    )
+
+
+def publish(
+    store: Store,
+    folder: Path,
+    corpus: str,
+    runs: list[Run],
+    records: list[ledger.Record],
+    workers: Workers,
+    progress: Progress | None,
+    *,
+    weights: bool = False,
+) -> list[Segment]:
+    """The first segment lists the source files of them all."""
+    meter = Meter(progress, "Merging", sum(run.rows for run in runs), "rows")
+    built = []
+    for group in [runs] if weights else _groups(runs, largest_segment(workers)):
+        place = folder / f"merged-{name_for([run.path.name for run in group])}"
+        built.append((place, _build(place, group, workers, weights, meter)))
+    built[0] = (built[0][0], _with_records(*built[0], records))
+    return [store.adopt(place, replace(segment, corpus=corpus)) for place, segment in built]

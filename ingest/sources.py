@@ -1,0 +1,126 @@
+"""Looking into each file: is it a corpus, in what format, with which labels?"""
+
+import logging
+import os
+import re
+from dataclasses import dataclass
+
+import xxhash
+
+from themafit.ingest.files import File, plain_name, reading
+from themafit.ingest.layouts import Layout, UnrecognisedError, column, recognise, token_rows
+from themafit.ingest.schemes import SCHEMES, best_schemes
+from themafit.schema.errors import InputError
+
+log = logging.getLogger("themafit")
+
+HEAD_BYTES = 4096
+# More is read only while the format or the scheme is in doubt.
+SAMPLE_BYTES = (HEAD_BYTES, 1 << 15, 1 << 20)
+ENOUGH_ROWS = 20
+_CORPUS_NAME = re.compile(r"\.(conll.*|cupt|vert|vrt)$", re.IGNORECASE)
+_DOCUMENT_NAME = re.compile(r"(read_?me|licen[cs]e|copying|changelog|contributing)\b", re.IGNORECASE)
+
+
+@dataclass
+class Source:
+    file: File
+    head: str  # a hash of the first bytes: files whose heads differ are different
+    layout: Layout
+    scheme: str
+    digest: str | None = None  # a hash of all the content, once known
+    parser: str = ""  # the model that parsed it, if it came as raw text
+
+
+def is_document(file: File) -> bool:
+    return file.in_folder and bool(_DOCUMENT_NAME.match(os.path.basename(file.name)))
+
+
+def head_hash(start: bytes) -> str:
+    return xxhash.xxh3_64_hexdigest(start[:HEAD_BYTES])
+
+
+def _check_is_text(start: bytes) -> None:
+    if start[257:262] == b"ustar" or start.startswith(b"PK\x03\x04"):
+        raise UnrecognisedError("this is a tar or zip archive. Unpack it, and name the folder.")
+    if start.count(b"\0") > len(start) // 8:
+        raise UnrecognisedError(
+            "this is not UTF-8 text. If it is UTF-16, use --encoding utf-16.",
+            line=1,
+            columnar=start.count(b"\t\0") > 10,
+        )
+
+
+def _choose_scheme(candidates: list[str], rows: list[list[str]], layout: Layout) -> str:
+    """With nothing else to go by: spaCy writes universal tags and ROOT in capitals."""
+    labels = column(rows, layout.deprel)
+    if not candidates:
+        commonest = sorted(set(labels), key=lambda label: (-labels.count(label), label))[:6]
+        raise UnrecognisedError(
+            f"the dependency labels ({', '.join(commonest)}) are of no known scheme. Convert the "
+            f"corpus to Universal Dependencies, or force --scheme {'|'.join(SCHEMES)}."
+        )
+    if "ROOT" in labels and layout.name == "conllu" and "spacy" in candidates:
+        return "spacy"
+    return candidates[0]
+
+
+def _inspect(file: File, format: Layout | str | None, scheme: str | None) -> Source | None:
+    start = b""
+    with reading(file) as reader:
+        for size in SAMPLE_BYTES:
+            start += reader.read(size - len(start))
+            whole = len(start) < size
+            last_try = whole or size == SAMPLE_BYTES[-1]
+            _check_is_text(start)
+            sample = start.decode(errors="replace").replace("\ufeff", "")
+            if not whole and "\n" in sample:
+                sample = sample[: sample.rindex("\n")]
+            rows = token_rows(sample)
+            if len(rows) < ENOUGH_ROWS and not last_try:
+                continue
+            if whole and not rows and not re.search(r"^\s*[^#\s]", sample, re.MULTILINE):
+                return None
+            if not whole and "\n" not in sample and "\r" not in sample:
+                raise UnrecognisedError(
+                    "this line is longer than the limit of 1 MB. Is it a parsed corpus?",
+                    line=1,
+                    columnar=False,
+                )
+            try:
+                layout = recognise(sample, rows, format)
+            except UnrecognisedError:
+                if last_try:
+                    raise
+                continue
+            rows = [row for row in rows if row[min(layout.id, len(row) - 1)].strip().isdigit()]
+            candidates = [scheme] if scheme else best_schemes(column(rows, layout.deprel))
+            if len(candidates) == 1 or last_try:
+                break
+    return Source(file, head_hash(start), layout, _choose_scheme(candidates, rows, layout))
+
+
+def note_all(message: str, names: list[str]) -> None:
+    """One note for any number of files."""
+    if names:
+        more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
+        log.warning("%s: %s%s", message, ", ".join(names[:5]), more)
+
+
+def inspect(files: list[File], format: Layout | str | None, scheme: str | None) -> list[Source]:
+    """In a folder, what does not even look like a corpus is passed over."""
+    sources, passed_over = [], []
+    for file in files:
+        try:
+            source = _inspect(file, format, scheme)
+        except UnrecognisedError as error:
+            expected = error.columnar or _CORPUS_NAME.search(plain_name(file.name))
+            if not file.in_folder or (expected and not is_document(file)):
+                raise InputError(file.name, error.line, str(error)) from None
+            source = None
+        if source:
+            sources.append(source)
+        else:
+            passed_over.append(file.name)
+    note_all("Passed over, as they hold no parsed sentences", passed_over)
+    return sources

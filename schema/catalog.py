@@ -1,0 +1,98 @@
+"""The definitions of all tables, macros and views: those in the .sql files, and their glue."""
+
+import glob
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from themafit.schema.manifest import Segment
+
+_STATEMENT = re.compile(r"((?:^--.*\n)*)^(CREATE (TABLE|MACRO|VIEW) (\w+)[^;]*);", re.MULTILINE)
+_BY_CORPUS = {"words": "pooled_words", "triples": "pooled_triples", "plmi": "weighted_links"}
+
+
+@dataclass(frozen=True)
+class Definition:
+    kind: str
+    sql: str
+    description: str = ""
+
+
+def literal(text: str) -> str:
+    """For definitions, which cannot take bound parameters."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+@cache
+def written(file: str) -> dict[str, Definition]:
+    text = Path(__file__).with_name(file).read_text(encoding="utf-8")
+    return {
+        name: Definition(kind, sql, " ".join(line[3:] for line in comment.splitlines()))
+        for comment, sql, kind, name in _STATEMENT.findall(text)
+    }
+
+
+def stored_columns(table: str, weights: bool) -> dict[str, str]:
+    columns = dict(re.findall(r"(\w+) (VARCHAR|BIGINT)", written("tables.sql")[table].sql))
+    weighed = {"count", "links"} if weights and table != "stored_forms" else set()
+    return {name: "DOUBLE" if name in weighed else type for name, type in columns.items()}
+
+
+def _stored(table: str, index: Path, segments: Sequence[Segment], weights: bool) -> str:
+    columns = stored_columns(table, weights)
+    files: dict[str, list[str]] = {}
+    for segment in segments:
+        for path in segment.paths(index, table.removeprefix("stored_")):
+            files.setdefault(segment.corpus, []).append(literal(glob.escape(str(path))))
+    typed = ", ".join(f"{name}::{type} AS {name}" for name, type in columns.items())
+    scans = [
+        f"SELECT {literal(corpus)} AS corpus, {typed} "
+        f"FROM read_parquet([{', '.join(paths)}], hive_partitioning = false)"
+        for corpus, paths in files.items()
+    ]
+    nothing = ", ".join(f"NULL::{type} AS {name}" for name, type in columns.items())
+    return " UNION ALL ".join(scans) or f"SELECT '' AS corpus, {nothing} WHERE false"
+
+
+def _pooled(table: str, single: bool) -> str:
+    """Within one segment every key is unique, and the costly grouping can be left out."""
+    columns = stored_columns(table, False).items()
+    summed = [name if single or type == "VARCHAR" else f"total({name}) AS {name}" for name, type in columns]
+    query = f"SELECT {', '.join(summed)} FROM {table} WHERE is_chosen(corpus, chosen)"
+    return query if single else query + " GROUP BY ALL"
+
+
+def definitions(index: Path, segments: Sequence[Segment], weights: bool) -> dict[str, Definition]:
+    macros = {
+        "holds_weights()": str(weights),
+        "total(x)": "sum(x)" if weights else "sum(x)::BIGINT",
+        "is_chosen(corpus, chosen)": "chosen IS NULL OR list_contains(chosen, corpus)",
+    }
+    found = {}
+    for table, definition in written("tables.sql").items():
+        view = f"CREATE VIEW {table} AS {_stored(table, index, segments, weights)}"
+        found[table] = Definition("TABLE", view, definition.description)
+        name = table.replace("stored_", "pooled_")
+        macros[f"{name}(chosen := NULL)"] = "TABLE " + _pooled(table, len(segments) == 1)
+    corpora = [literal(name) for name in sorted({s.corpus for s in segments})] or ["''"]
+    for name, macro in _BY_CORPUS.items():
+        parts = (f"SELECT {corpus} AS corpus, * FROM {macro}([{corpus}])" for corpus in corpora)
+        macros[f"{name}_by_corpus()"] = "TABLE " + " UNION ALL ".join(parts)
+    for signature, body in macros.items():
+        found[signature.partition("(")[0]] = Definition("MACRO", f"CREATE MACRO {signature} AS {body}")
+    return found | written("measures.sql") | written("weights.sql") | written("views.sql")
+
+
+def used_by(sql: str) -> list[str]:
+    """In our own SQL: the macros that are called, and the tables and views that are read."""
+    return [call or table for call, table in re.findall(r"(\w+)\(|(?:FROM|JOIN) (\w+)", sql)]
+
+
+def depends_on(definition: Definition) -> list[str]:
+    return [] if definition.kind == "TABLE" else used_by(definition.sql.partition(" AS")[2])

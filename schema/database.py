@@ -1,0 +1,105 @@
+"""An in-memory DuckDB over one snapshot of an index."""
+
+import logging
+import os
+import re
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from themafit.schema.catalog import definitions, depends_on, used_by
+from themafit.schema.errors import OptionError, QueryError, StoreError
+from themafit.schema.snapshot import Snapshot
+
+log = logging.getLogger("themafit.sql")
+
+Parameters = Mapping[str, Any] | Sequence[Any] | None
+_ASKS_THE_CATALOG = re.compile(r"\b(show|pragma\w*|information_schema|(duckdb|pg|sqlite)_\w+)\b", re.I)
+
+
+def connect(path: str = ":memory:") -> duckdb.DuckDBPyConnection:
+    spill = Path(tempfile.gettempdir()) / f"themafit-{os.urandom(8).hex()}"
+    return duckdb.connect(
+        path,
+        config={
+            "autoinstall_known_extensions": False,
+            "temp_directory": str(spill),  # the default is in the working directory
+            # A join with up to this many words reads only the parts of the files that hold them.
+            "dynamic_or_filter_threshold": 200,
+        },
+    )
+
+
+@contextmanager
+def short_errors() -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.Error, pa.ArrowException, OSError) as error:
+        if isinstance(error, OSError) and error.errno:  # the system's own; Arrow's have no number
+            raise
+        raise QueryError(re.sub(r"\n\s*\n", "\n", str(error)).strip()) from error
+
+
+class Database:
+    """Views are created when first named, since a command seldom needs more than a few."""
+
+    def __init__(self, snapshot: Snapshot, corpora: Sequence[str] | None = None) -> None:
+        self.snapshot, self.manifest, self.corpora = snapshot, snapshot.manifest, corpora
+        for corpus in corpora or ():
+            if corpus not in self.manifest.corpora:
+                known = ", ".join(self.manifest.corpora) or "none"
+                raise OptionError(f"the index has no corpus {corpus!r}. It has: {known}.")
+        for path, corpus, fault in snapshot.damage(thorough=False):
+            if corpora is None or corpus in corpora:
+                raise StoreError(f"{path} is {fault}. Run `themafit verify` on the index.")
+        self.segments = self.manifest.of(corpora)
+        self.definitions = definitions(snapshot.path, self.segments, self.holds_weights)
+        self._defined: set[str] = set()
+        self._lock = threading.RLock()
+        self.connection = connect()
+        self.connection.execute("SET parquet_metadata_cache = true; SET enable_progress_bar = false")
+
+    @property
+    def holds_weights(self) -> bool:
+        return self.manifest.extraction.weights
+
+    @property
+    def tokens(self) -> int:
+        return sum(segment.tokens for segment in self.segments)
+
+    @property
+    def fingerprint(self) -> str:
+        return self.manifest.fingerprint(self.corpora)
+
+    def define(self, names: Iterable[str]) -> None:
+        with self._lock:
+            for name in names:
+                if name in self.definitions and name not in self._defined:
+                    self.define(depends_on(self.definitions[name]))
+                    self.connection.execute(self.definitions[name].sql)
+                    self._defined.add(name)
+
+    def define_for(self, sql: str) -> None:
+        """For users' SQL, which may name a view anywhere, or ask what there is."""
+        everything = _ASKS_THE_CATALOG.search(sql)
+        self.define(self.definitions if everything else re.findall(r"\w+", sql.lower()))
+
+    def table(self, sql: str, **parameters: Any) -> pa.Table:
+        """Run one of our own queries."""
+        log.debug("%s", sql)
+        with self._lock, short_errors():
+            self.define(used_by(sql))
+            return self.connection.sql(sql, params=parameters or None).to_arrow_table()
+
+    def rows(self, sql: str, **parameters: Any) -> list[tuple[Any, ...]]:
+        columns = self.table(sql, **parameters).columns
+        return list(zip(*(column.to_pylist() for column in columns), strict=True))
+
+    def close(self) -> None:
+        self.connection.close()

@@ -1,0 +1,18 @@
+"""How long work tells its caller where it is. Only the command line draws it."""
+
+from collections.abc import Callable
+
+# Called with the stage's name, the amount done, the total, and the unit of both.
+Progress = Callable[[str, float, float, str], None]
+
+
+class Meter:
+    def __init__(self, progress: Progress | None, stage: str, total: float, unit: str) -> None:
+        self.progress, self.stage, self.total, self.unit = progress, stage, total, unit
+        self.done = 0.0
+        self.advance(0)
+
+    def advance(self, amount: float = 1) -> None:
+        self.done = min(self.done + amount, self.total)
+        if self.progress:
+            self.progress(self.stage, self.done, self.total, self.unit)

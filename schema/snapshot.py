@@ -1,0 +1,67 @@
+"""Reading an index: one committed state, whose files stay while it is open."""
+
+import json
+import weakref
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+import portalocker
+
+from themafit.schema.files import checksum
+from themafit.schema.manifest import GENERATIONS, SEGMENTS, STAGING, Manifest, read_manifest
+
+UNFINISHED = "unfinished.json"
+
+
+def generation_file(index: Path, generation: int) -> Path:
+    return index / GENERATIONS / f"{generation:08}.json"
+
+
+class Snapshot:
+    """Holds a shared lock on its generation. Writers delete only unlocked generations."""
+
+    def __init__(self, index: Path) -> None:
+        self.path = index.absolute()
+        while True:
+            self.manifest: Manifest = read_manifest(index)
+            lock = self._lock()
+            # A writer may have moved on, and cleared up, before the lock was taken.
+            if read_manifest(index).generation == self.manifest.generation:
+                break
+            if lock:
+                lock.close()
+        self.close = weakref.finalize(self, lock.close if lock else lambda: None)
+
+    def _lock(self) -> IO[bytes] | None:
+        try:
+            lock = open(generation_file(self.path, self.manifest.generation), "rb")  # noqa: SIM115
+        except FileNotFoundError:
+            return None
+        # Where the file system has no locks, no writer can start either.
+        with suppress(portalocker.LockException, OSError):
+            portalocker.lock(lock, portalocker.LOCK_SH)
+        return lock
+
+    def damage(self, *, thorough: bool) -> list[tuple[Path, str, str]]:
+        """Each faulty file, its corpus and its fault. `thorough` reads every byte."""
+        faults = []
+        for segment in self.manifest.segments:
+            folder = self.path / SEGMENTS / segment.name
+            for part, (size, expected) in segment.parts.items():
+                path = folder / part
+                if not path.is_file():
+                    faults.append((path, segment.corpus, "missing"))
+                elif path.stat().st_size != size or (thorough and checksum(path) != expected):
+                    faults.append((path, segment.corpus, "damaged"))
+        return faults
+
+
+def unfinished_ingests(index: Path) -> dict[str, list[list[str]]]:
+    """For each incomplete corpus, the paths given to the commands that have not finished."""
+    found = {}
+    for marker in (index / STAGING).glob(f"*/{UNFINISHED}"):
+        with suppress(OSError, ValueError):  # the writer has just finished
+            entry = json.loads(marker.read_bytes())
+            found[entry["corpus"]] = entry["commands"]
+    return found

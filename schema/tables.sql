@@ -1,0 +1,39 @@
+-- What the segments store. Over an index, each of these is a view of Parquet files; in an
+-- exported database, it is a table. A key comes once per segment, so sum before use.
+-- Rows are sorted by their first column.
+
+CREATE TABLE stored_triples (
+    target VARCHAR, relation VARCHAR, filler VARCHAR,
+    count BIGINT, passive BIGINT, intransitive BIGINT
+);
+
+-- The triples again, from dependent to head.
+CREATE TABLE stored_inverses (target VARCHAR, relation VARCHAR, filler VARCHAR, count BIGINT);
+
+CREATE TABLE stored_coarguments (
+    verb VARCHAR, relation1 VARCHAR, filler1 VARCHAR, relation2 VARCHAR, filler2 VARCHAR,
+    count BIGINT
+);
+
+-- Window pairs in the order of the text, and in reverse.
+CREATE TABLE stored_windows (target VARCHAR, filler VARCHAR, count BIGINT);
+
+CREATE TABLE stored_mirrored_windows (target VARCHAR, filler VARCHAR, count BIGINT);
+
+CREATE TABLE stored_forms (word VARCHAR, form VARCHAR, count BIGINT);
+
+-- Marginals. `links` is n(t), which equals n(f), since every link has its inverse.
+-- `neighbours` is the same for window pairs.
+CREATE TABLE stored_words (word VARCHAR, frequency BIGINT, links BIGINT, neighbours BIGINT);
+
+-- n(r, f), inverses included.
+CREATE TABLE stored_contexts (filler VARCHAR, relation VARCHAR, count BIGINT);
+
+-- n(r), head to dependent only.
+CREATE TABLE stored_relations (relation VARCHAR, count BIGINT);
+
+-- The files that were counted. `digest` is a hash of the decompressed content.
+CREATE TABLE stored_sources (
+    path VARCHAR, size BIGINT, modified BIGINT, head VARCHAR, digest VARCHAR, format VARCHAR,
+    scheme VARCHAR, reading VARCHAR, sentences BIGINT, tokens BIGINT, left_out BIGINT
+);

@@ -1,0 +1,88 @@
+-- The views. Each one's comment is its description; columns.py describes their columns.
+
+-- One row per word.
+CREATE VIEW words AS
+SELECT word, lemma_of(word) AS lemma, pos_of(word) AS pos, frequency FROM pooled_words(NULL);
+
+-- The inflected forms seen for each word, in lower case.
+CREATE VIEW forms AS SELECT form, word, count FROM pooled_forms(NULL);
+
+-- One row per triple, from head to dependent, summed over corpora.
+CREATE VIEW triples AS FROM pooled_triples(NULL);
+
+-- Two noun arguments of one occurrence of a verb, each pair once, in the order nsubj, obj, iobj, obl.
+CREATE VIEW coarguments AS FROM pooled_coarguments(NULL);
+
+-- The triples and their inverses: the tensor that is weighted.
+CREATE VIEW links AS FROM pooled_links(NULL);
+
+-- Every link, with its three-way expected count and its PLMI.
+CREATE VIEW plmi AS FROM weighted_links(NULL);
+
+-- The links with a PLMI above 0, ranked within each target and relation.
+CREATE VIEW top_fillers AS
+SELECT target, relation, filler, count, plmi,
+    row_number() OVER (PARTITION BY target, relation ORDER BY plmi DESC, filler) AS rank
+FROM weighted_links(NULL) WHERE plmi > 0;
+
+-- The bag of arguments: each word's partners in any argument relation, ranked.
+CREATE VIEW boa_fillers AS
+SELECT target, filler, count, plmi_of(count, expected) AS plmi,
+    row_number() OVER (PARTITION BY target ORDER BY plmi DESC, filler) AS rank
+FROM boa_cells(NULL) WHERE plmi > 0 AND NOT holds_weights();
+
+-- The bag of words: the nouns and verbs near each word, ranked.
+CREATE VIEW bow_fillers AS
+SELECT target, filler, count, plmi_of(count, expected) AS plmi,
+    row_number() OVER (PARTITION BY target ORDER BY plmi DESC, filler) AS rank
+FROM bow_cells(NULL) WHERE plmi > 0;
+
+-- Nouns and verbs within the window (2 tokens by default) in one sentence, in both directions.
+CREATE VIEW window_pairs AS FROM window_counts(NULL);
+
+-- Association measures for every link, from its 2 x 2 table within its relation.
+CREATE VIEW associations AS
+SELECT *,
+    pmi_of(count, expected) AS pmi,
+    ppmi_of(count, expected) AS ppmi,
+    logdice_of(count, target_total, filler_total) AS logdice,
+    log_likelihood_of(count, target_total, filler_total, relation_total) AS log_likelihood,
+    t_score_of(count, expected) AS t_score
+FROM (
+    SELECT l.target, l.relation, l.filler, l.count, two_way(l.n_t, f.count, r.count) AS expected,
+        l.n_t AS target_total, f.count AS filler_total, r.count AS relation_total
+    FROM (
+        SELECT *, (sum(count) OVER (PARTITION BY target, relation))::BIGINT AS n_t
+        FROM pooled_links(NULL)
+    ) AS l
+    JOIN pooled_contexts(NULL) AS f ON f.filler = l.filler AND f.relation = l.relation
+    JOIN relation_totals(NULL) AS r ON r.relation = l.relation
+    WHERE CASE WHEN holds_weights() THEN error('this index holds weights, which cannot be reweighed')
+        ELSE true END
+);
+
+-- One row per corpus. Tokens are syntactic words, punctuation included.
+CREATE VIEW corpora AS
+SELECT corpus, count(*) AS files, sum(sentences)::BIGINT AS sentences, sum(tokens)::BIGINT AS tokens,
+    string_agg(DISTINCT scheme, ', ' ORDER BY scheme) AS scheme
+FROM stored_sources GROUP BY corpus ORDER BY corpus;
+
+-- One row per file that was counted.
+CREATE VIEW files AS
+SELECT corpus, path, format, scheme, sentences, tokens, left_out FROM stored_sources;
+
+-- The words of each corpus.
+CREATE VIEW corpus_words AS
+SELECT corpus, word, lemma_of(word) AS lemma, pos_of(word) AS pos, frequency,
+    1e6 * frequency / nullif(tokens, 0) AS per_million
+FROM words_by_corpus() JOIN corpora USING (corpus);
+
+-- The triples of each corpus.
+CREATE VIEW corpus_triples AS
+SELECT t.*, 1e6 * count / nullif(tokens, 0) AS per_million
+FROM triples_by_corpus() AS t JOIN corpora USING (corpus);
+
+-- The links of each corpus, weighted by that corpus's own marginals.
+CREATE VIEW corpus_plmi AS
+SELECT l.*, 1e6 * count / nullif(tokens, 0) AS per_million
+FROM plmi_by_corpus() AS l JOIN corpora USING (corpus);

@@ -1,0 +1,134 @@
+-- Weighting and choosing fillers, as table macros. The views and the scorer both call these.
+-- `chosen` is a list of corpora, or NULL for all; marginals are those of the chosen corpora.
+-- Each stored_X of tables.sql has a macro pooled_X(chosen) that sums it over segments.
+-- No macro reads the links twice: that would keep a filter on `target` from reaching the files.
+
+CREATE MACRO pooled_links(chosen := NULL) AS TABLE
+SELECT target, relation, filler, count FROM pooled_triples(chosen)
+UNION ALL
+SELECT target, relation, filler, count FROM pooled_inverses(chosen);
+
+-- n(r) for each relation and its inverse.
+CREATE MACRO relation_totals(chosen := NULL) AS TABLE
+SELECT unnest([relation, inverse_of(relation)]) AS relation, count FROM pooled_relations(chosen);
+
+-- N, the number of links.
+CREATE MACRO link_total(chosen := NULL) AS TABLE
+SELECT 2 * sum(count)::DOUBLE AS n FROM pooled_relations(chosen);
+
+-- Every link with its three-way expected count.
+CREATE MACRO three_way_links(chosen := NULL) AS TABLE
+SELECT l.target, l.relation, l.filler, l.count, three_way(t.links, r.count, f.links, n) AS expected
+FROM pooled_links(chosen) AS l
+JOIN pooled_words(chosen) AS t ON t.word = l.target
+JOIN pooled_words(chosen) AS f ON f.word = l.filler
+JOIN relation_totals(chosen) AS r ON r.relation = l.relation
+CROSS JOIN link_total(chosen);
+
+-- Every link with its two-way expected count. A `smoothing` below 1 raises each n(r, f) to that
+-- power, which keeps rare contexts from looking too telling (Levy, Goldberg & Dagan 2015).
+CREATE MACRO two_way_links(smoothing := 1, chosen := NULL) AS TABLE
+SELECT l.target, l.relation, l.filler, l.count,
+    two_way(t.links, CASE WHEN smoothing = 1 THEN c.count ELSE c.count ** smoothing END, n)
+    AS expected
+FROM pooled_links(chosen) AS l
+JOIN pooled_words(chosen) AS t ON t.word = l.target
+JOIN pooled_contexts(chosen) AS c ON c.filler = l.filler AND c.relation = l.relation
+CROSS JOIN (
+    SELECT n FROM link_total(chosen) WHERE smoothing = 1
+    UNION ALL
+    SELECT sum(count ** smoothing) FROM pooled_contexts(chosen) HAVING smoothing <> 1
+);
+
+-- Every link with its PLMI.
+CREATE MACRO weighted_links(chosen := NULL) AS TABLE
+SELECT target, relation, filler, count,
+    CASE WHEN NOT holds_weights() THEN l.expected END AS expected,
+    plmi_of(count, l.expected) AS plmi
+FROM three_way_links(chosen) AS l;
+
+-- The counts of some relations, pooled as if they were one. With `transitive`, only of verbs that
+-- had an object, which keeps "door" out of the agents of "open".
+CREATE MACRO role_counts(relations, transitive := false, chosen := NULL) AS TABLE
+SELECT target, filler, total(count) AS count
+FROM (
+    SELECT target, relation, filler, count - CASE WHEN transitive THEN intransitive ELSE 0 END AS count
+    FROM stored_triples WHERE is_chosen(corpus, chosen)
+    UNION ALL
+    SELECT target, relation, filler, count FROM stored_inverses WHERE is_chosen(corpus, chosen)
+)
+WHERE list_contains(relations, relation) AND count > 0
+GROUP BY target, filler;
+
+-- DEPS: the fillers of a role, which is a list of relations.
+CREATE MACRO deps_cells(relations, expectation := 'three-way', transitive := false, chosen := NULL) AS TABLE
+SELECT l.target, l.filler, l.count, f.frequency,
+    CASE expectation
+        WHEN 'three-way' THEN three_way(t.links, r.n_r, f.links, n)
+        WHEN 'two-way' THEN two_way(t.links, c.count, n)
+        ELSE error('the expectation is three-way or two-way')
+    END AS expected
+FROM role_counts(relations, transitive, chosen) AS l
+JOIN pooled_words(chosen) AS t ON t.word = l.target
+JOIN pooled_words(chosen) AS f ON f.word = l.filler
+LEFT JOIN (
+    SELECT filler, sum(count) AS count FROM stored_contexts
+    WHERE expectation = 'two-way' AND is_chosen(corpus, chosen) AND list_contains(relations, relation)
+    GROUP BY filler
+) AS c ON c.filler = l.filler
+CROSS JOIN (
+    SELECT sum(count)::DOUBLE AS n_r FROM relation_totals(chosen) WHERE list_contains(relations, relation)
+) AS r
+CROSS JOIN link_total(chosen);
+
+-- How often each word takes part in an argument relation.
+CREATE MACRO argument_totals(chosen := NULL) AS TABLE
+SELECT filler AS word, sum(count)::DOUBLE AS count FROM stored_contexts
+WHERE is_chosen(corpus, chosen) AND is_argument(relation)
+GROUP BY filler;
+
+-- BOA: a word's partners in any argument relation. The counts are pooled, then the pair is weighed.
+CREATE MACRO boa_cells(chosen := NULL) AS TABLE
+SELECT l.target, l.filler, l.count, w.frequency, two_way(t.count, f.count, n) AS expected
+FROM (
+    SELECT target, filler, total(count) AS count FROM pooled_links(chosen)
+    WHERE is_argument(relation) GROUP BY target, filler
+) AS l
+JOIN argument_totals(chosen) AS t ON t.word = l.target
+JOIN argument_totals(chosen) AS f ON f.word = l.filler
+JOIN pooled_words(chosen) AS w ON w.word = l.filler
+CROSS JOIN (SELECT sum(count)::DOUBLE AS n FROM relation_totals(chosen) WHERE is_argument(relation));
+
+CREATE MACRO window_counts(chosen := NULL) AS TABLE
+SELECT target, filler, total(count) AS count
+FROM (FROM stored_windows UNION ALL FROM stored_mirrored_windows)
+WHERE is_chosen(corpus, chosen)
+GROUP BY target, filler;
+
+-- BOW: the nouns and verbs near a word.
+CREATE MACRO bow_cells(chosen := NULL) AS TABLE
+SELECT l.target, l.filler, l.count, f.frequency, two_way(t.neighbours, f.neighbours, n) AS expected
+FROM window_counts(chosen) AS l
+JOIN pooled_words(chosen) AS t ON t.word = l.target
+JOIN pooled_words(chosen) AS f ON f.word = l.filler
+CROSS JOIN (SELECT sum(neighbours)::DOUBLE AS n FROM stored_words WHERE is_chosen(corpus, chosen));
+
+-- Two arguments of one verb: the target in one of the `given` relations, the filler in `relations`.
+CREATE MACRO coargument_counts(given, relations, chosen := NULL) AS TABLE
+SELECT filler1 AS target, filler2 AS filler, count FROM stored_coarguments
+WHERE is_chosen(corpus, chosen) AND list_contains(given, relation1) AND list_contains(relations, relation2)
+UNION ALL
+SELECT filler2, filler1, count FROM stored_coarguments
+WHERE is_chosen(corpus, chosen) AND list_contains(given, relation2) AND list_contains(relations, relation1);
+
+-- What one participant leads us to expect of another, weighed as if the two were linked.
+CREATE MACRO coargument_cells(given, relations, chosen := NULL) AS TABLE
+SELECT l.target, l.filler, l.count, f.frequency, three_way(t.links, n_r, f.links, n) AS expected
+FROM (
+    SELECT target, filler, total(count) AS count FROM coargument_counts(given, relations, chosen)
+    GROUP BY target, filler
+) AS l
+JOIN pooled_words(chosen) AS t ON t.word = l.target
+JOIN pooled_words(chosen) AS f ON f.word = l.filler
+CROSS JOIN (SELECT sum(count)::DOUBLE AS n_r FROM coargument_counts(given, relations, chosen))
+CROSS JOIN link_total(chosen);
