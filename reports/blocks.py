@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -48,6 +49,14 @@ class Paragraph(Block):
 
 
 @dataclass(frozen=True)
+class Code(Block):
+    text: str
+
+    def html(self) -> str:
+        return f"<pre>{escape(self.text)}</pre>"
+
+
+@dataclass(frozen=True)
 class Bullets(Block):
     points: tuple[str, ...]
 
@@ -83,24 +92,26 @@ class TableBlock(Block):
 @dataclass(frozen=True)
 class FigureBlock(Block):
     name: str
-    files: dict[str, bytes]
+    figure: "Figure"
     caption: str
+    compact: bool
 
-    @classmethod
-    def drawn(cls, name: str, figure: "Figure", caption: str) -> "FigureBlock":
-        files = {format: render_figure(figure, format) for format in ("svg", "png", "pdf")}
-        return cls(name, files, caption)
+    @cached_property
+    def svg(self) -> bytes:
+        return render_figure(self.figure, "svg")
 
     def html(self) -> str:
-        image = base64.b64encode(self.files["svg"]).decode("ascii")
+        image = base64.b64encode(self.svg).decode("ascii")
         return (
-            f'<figure id="figure-{self.name}"><img alt="{escape(self.caption or self.name)}" '
+            f'<figure class="plot{" compact" if self.compact else ""}" id="figure-{self.name}">'
+            f'<img alt="{escape(self.caption or self.name)}" '
             f'src="data:image/svg+xml;base64,{image}">{_caption(self.caption)}</figure>'
         )
 
     def save(self, folder: Path) -> None:
-        for format, content in self.files.items():
-            (folder / f"{self.name}.{format}").write_bytes(content)
+        (folder / f"{self.name}.svg").write_bytes(self.svg)
+        for format in ("png", "pdf"):
+            (folder / f"{self.name}.{format}").write_bytes(render_figure(self.figure, format))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ _ESCAPES = str.maketrans(
     {
         **{sign: "\\" + sign for sign in "&%$#_{}"},
         "\\": r"\textbackslash{}",
+        "−": "$-$",  # pdfLaTeX does not know the minus sign
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
         "<": r"\textless{}",

@@ -48,6 +48,10 @@ class Report:
         """A paragraph that stands out, for a caveat."""
         self._blocks.append(blocks.Paragraph(text, is_note=True))
 
+    def code(self, text: str) -> None:
+        """A command or a formula."""
+        self._blocks.append(blocks.Code(text))
+
     def bullets(self, points: Iterable[str]) -> None:
         self._blocks.append(blocks.Bullets(tuple(points)))
 
@@ -66,9 +70,11 @@ class Report:
         """
         self._blocks.append(blocks.TableBlock(self._stem(name), table, caption, digits, compact))
 
-    def figure(self, name: str, figure: "Figure", *, caption: str = "") -> None:
-        """Drawn now, and saved as NAME.png, NAME.pdf and NAME.svg."""
-        self._blocks.append(blocks.FigureBlock.drawn(self._stem(name), figure, caption))
+    def figure(
+        self, name: str, figure: "Figure", *, caption: str = "", compact: bool = False
+    ) -> None:
+        """Saved as NAME.png, NAME.pdf and NAME.svg. Compact ones go two abreast."""
+        self._blocks.append(blocks.FigureBlock(self._stem(name), figure, caption, compact))
 
     def attach(self, filename: str, table: pa.Table) -> None:
         """A table too long for the page, saved beside it in the format that its suffix names."""

@@ -61,10 +61,11 @@ def test_words_stay_text_in_every_part_of_the_page(word):
     report.heading(word)
     report.paragraph(word)
     report.note(word)
+    report.code(word)
     report.bullets([word])
     report.table(word, pa.table({word: [word]}), caption=word)
     page = Page(report.html())
-    assert page.texts.count(word) == 12
+    assert page.texts.count(word) == 13
     assert "b" not in page.tags
 
 
@@ -123,6 +124,7 @@ def test_write_saves_every_file_and_the_provenance(tmp_path):
         ("<b>", r"\textless{}b\textgreater{}"),
         (r"\input{x}", r"\textbackslash{}input\{x\}"),
         ("[1]", "{[}1]"),
+        ("−1", "$-$1"),
         ("a---b\n\nc", "a-{}-{}-b  c"),
     ],
 )
