@@ -90,7 +90,9 @@ def _resolve_relative_pronouns(trees: Trees, links: Links) -> None:
     at = at[trees.has(links.dependent[at], RELATIVE)]
     clause = links.head[at]
     clause = np.where(trees.is_labelled(clause, Label.CONJ), trees.head[clause], clause)
-    is_argument = trees.is_labelled(links.dependent[at], *SUBJECTS, Label.OBJ, Label.IOBJ, *OBLIQUES)
+    is_argument = trees.is_labelled(
+        links.dependent[at], *SUBJECTS, Label.OBJ, Label.IOBJ, *OBLIQUES
+    )
     relative = trees.is_labelled(clause, Label.ACL_RELCL, Label.ACL) & is_argument
     links.dependent[at[relative]] = trees.head[clause[relative]]
 

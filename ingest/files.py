@@ -45,7 +45,9 @@ def check_request(paths: Sequence[Path], encoding: str | None) -> None:
     try:
         io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
     except LookupError:
-        raise OptionError(f"unknown encoding {encoding!r}. Try latin-1, cp1252 or utf-16.") from None
+        raise OptionError(
+            f"unknown encoding {encoding!r}. Try latin-1, cp1252 or utf-16."
+        ) from None
 
 
 def _walk(folder: Path, index: Path) -> Iterator[tuple[str, str]]:
@@ -61,7 +63,10 @@ def _walk(folder: Path, index: Path) -> Iterator[tuple[str, str]]:
         for name in [] if real in seen else sorted(names):
             path = os.path.join(parent, name)
             if not name.startswith("."):
-                yield path, os.path.realpath(path) if os.path.islink(path) else os.path.join(real, name)
+                yield (
+                    path,
+                    os.path.realpath(path) if os.path.islink(path) else os.path.join(real, name),
+                )
         seen.add(real)
 
 
@@ -112,7 +117,9 @@ class Reader:
             return self._read(size)
         except UnicodeError as error:
             raise InputError(
-                self.file.name, None, f"this is not {self.file.encoding} ({error}). Check --encoding."
+                self.file.name,
+                None,
+                f"this is not {self.file.encoding} ({error}). Check --encoding.",
             ) from None
         except Exception as error:  # each codec has its own
             raise InputError(

@@ -45,7 +45,9 @@ def _last_sentence_start(text: bytes, first_token: re.Pattern[bytes]) -> int:
     """Where the last row with id 1 begins, or 0. Such a row starts a sentence, come what may."""
     reach = 1024
     while True:
-        starts = [match.start() + 1 for match in first_token.finditer(text, max(len(text) - reach, 0))]
+        starts = [
+            match.start() + 1 for match in first_token.finditer(text, max(len(text) - reach, 0))
+        ]
         if starts or reach >= len(text):
             return starts[-1] if starts else 0
         reach *= 8
@@ -102,7 +104,9 @@ class CountingJob:
         batch = Batch()
         for number, source in self.sources.items():
             before = 0
-            for piece, digest, position, last in _pieces(source, min(BLOCK_BYTES, self.batch_bytes)):
+            for piece, digest, position, last in _pieces(
+                source, min(BLOCK_BYTES, self.batch_bytes)
+            ):
                 batch.pieces.append(piece)
                 batch.sources.append(number)
                 batch.identity.append((digest, piece.first_line, len(piece.text)))

@@ -73,9 +73,13 @@ class Ledger:
 
     def check_is_no_new_version(self, corpus: str, name: str, path: str, head: str) -> None:
         """Refuse other content in a known file's place, or a moved file that begins the same."""
-        earlier = [(corpus, known)] if (known := self.by_path.get((corpus, plain_name(path)))) else []
+        earlier = (
+            [(corpus, known)] if (known := self.by_path.get((corpus, plain_name(path)))) else []
+        )
         for holder, record in self.by_head.get(head, []):
-            same_name = plain_name(os.path.basename(record.path)) == plain_name(os.path.basename(path))
+            same_name = plain_name(os.path.basename(record.path)) == plain_name(
+                os.path.basename(path)
+            )
             if same_name or not os.path.exists(record.path):
                 earlier.append((holder, record))
         if earlier:
@@ -104,11 +108,17 @@ class Ledger:
         unsure = []
         for number, (file, head) in enumerate(zip(files, heads, strict=True)):
             known = self.by_path.get((corpus, plain_name(file.origin)))
-            if known and (known.size, known.modified, known.head) == (file.size, file.modified, head):
+            if known and (known.size, known.modified, known.head) == (
+                file.size,
+                file.modified,
+                head,
+            ):
                 digests[number] = known.digest
             elif head in self.by_head or repeats[head] > 1:
                 unsure.append(number)
-        digests.update(zip(unsure, workers.map(_hash, None, [files[n] for n in unsure]), strict=True))
+        digests.update(
+            zip(unsure, workers.map(_hash, None, [files[n] for n in unsure]), strict=True)
+        )
         seen: set[str] = set()
         verdicts = []
         for number, (file, head) in enumerate(zip(files, heads, strict=True)):

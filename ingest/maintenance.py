@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from themafit.ingest import staging
 from themafit.ingest.counts import COUNTED, Counts
 from themafit.ingest.ledger import Ledger, read_records
 from themafit.ingest.publishing import largest_segment, publish
+from themafit.ingest.resources import plan_budget
 from themafit.ingest.runs import Run, write_run
 from themafit.ingest.store import Store, check_same_extraction, writing
 from themafit.ingest.workers import Workers
@@ -59,7 +60,9 @@ def _as_runs(plan: tuple[Path, int], part: tuple[str, Path, Segment]) -> list[Ru
 
 
 def _rewrite(store: Store, old: list[Segment], workers: Workers, progress: Progress | None) -> None:
-    parts = [(t, path, s) for s in old for t in COUNTED for path in s.paths(store.path.absolute(), t)]
+    parts = [
+        (t, path, s) for s in old for t in COUNTED for path in s.paths(store.path.absolute(), t)
+    ]
     with staging.scratch(store.path) as folder:
         found = workers.map(_as_runs, (folder, workers.part_rows // 2 + 1), parts)
         runs = [run for some in found for run in some]
@@ -82,17 +85,31 @@ def remove(index: Path, corpus: str, *, only_unfinished: bool = False) -> None:
     with writing(index) as store:
         known = sorted({*store.manifest.corpora, *unfinished_ingests(index)})
         if corpus not in known:
-            raise StoreError(f"{index} has no corpus {corpus!r}. It has: {', '.join(known) or 'none'}.")
+            raise StoreError(
+                f"{index} has no corpus {corpus!r}. It has: {', '.join(known) or 'none'}."
+            )
         if corpus in store.manifest.corpora and not only_unfinished:
             store.commit(s for s in store.manifest.segments if s.corpus != corpus)
         staging.discard(index, corpus)
+
+
+def save_roles(index: Path, definitions: Mapping[str, Sequence[str]]) -> None:
+    with writing(index) as store:
+        roles = {
+            name: list(some)
+            for name, some in {**store.manifest.roles, **definitions}.items()
+            if some
+        }
+        store.commit(store.manifest.segments, roles=roles)
 
 
 def _new_corpora(other: Snapshot, ledger: Ledger, as_new: bool) -> Iterator[str]:
     for corpus in other.manifest.corpora:
         records = read_records(other.path, other.manifest.of([corpus]))
         names = [f"{other.path}: {record.path}" for record in records]
-        held = [ledger.holds(corpus, name, r.digest) for name, r in zip(names, records, strict=True)]
+        held = [
+            ledger.holds(corpus, name, r.digest) for name, r in zip(names, records, strict=True)
+        ]
         if all(held):
             log.warning("Skipped corpus %r of %s: it is already in the index", corpus, other.path)
             continue
@@ -118,7 +135,7 @@ def _copy(store: Store, other: Snapshot, segment: Segment, folder: Path) -> Segm
 
 
 def merge(
-    index: Path, others: Sequence[Path], workers: Workers, progress: Progress | None, as_new: bool
+    index: Path, others: Sequence[Path], progress: Progress | None, *, as_new: bool = False
 ) -> None:
     """All of the other indexes go in, or none."""
     with ExitStack() as stack:
@@ -146,5 +163,7 @@ def merge(
         if incoming:
             with staging.scratch(index) as folder:
                 copies = [_copy(store, other, segment, folder) for other, segment in incoming]
-                store.commit([*store.manifest.segments, *copies], extraction=extraction, roles=roles)
-        compact(store, workers, progress)
+                store.commit(
+                    [*store.manifest.segments, *copies], extraction=extraction, roles=roles
+                )
+        compact(store, Workers(plan_budget(None, None)), progress)

@@ -172,7 +172,10 @@ def ingest(
     format, corpus = _check(options), options.corpus
     check_request(paths, options.encoding)
     budget = plan_budget(options.workers, options.memory)
-    with writing(index, create=True) as store, _workers(budget, options.scheduler, index) as workers:
+    with (
+        writing(index, create=True) as store,
+        _workers(budget, options.scheduler, index) as workers,
+    ):
         extraction = _extraction(store, options)
         ledger = Ledger(index, store.manifest.segments)
 
@@ -197,7 +200,9 @@ def ingest(
                 new = admit([s.file for s in sources], [s.head for s in sources])
                 sources = [source for source, wanted in zip(sources, new, strict=True) if wanted]
             if not sources and not skipped and any(file.size for file in files):
-                raise InputError(paths[0], None, "no parsed sentences here. For raw text, use --parse.")
+                raise InputError(
+                    paths[0], None, "no parsed sentences here. For raw text, use --parse."
+                )
             if sources:
                 runs, records = _count(sources, extraction, folder, workers, progress)
                 segments = publish(store, folder, corpus, runs, records, workers, progress)

@@ -19,7 +19,9 @@ HEAD_BYTES = 4096
 SAMPLE_BYTES = (HEAD_BYTES, 1 << 15, 1 << 20)
 ENOUGH_ROWS = 20
 _CORPUS_NAME = re.compile(r"\.(conll.*|cupt|vert|vrt)$", re.IGNORECASE)
-_DOCUMENT_NAME = re.compile(r"(read_?me|licen[cs]e|copying|changelog|contributing)\b", re.IGNORECASE)
+_DOCUMENT_NAME = re.compile(
+    r"(read_?me|licen[cs]e|copying|changelog|contributing)\b", re.IGNORECASE
+)
 
 
 @dataclass

@@ -7,14 +7,14 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeAlias
 
 import pyarrow as pa
 
 from themafit.schema.errors import OptionError, check_choice
 from themafit.schema.files import replacing
 
-Rows = pa.Table | pa.RecordBatchReader
+Rows: TypeAlias = pa.Table | pa.RecordBatchReader
 BATCH_ROWS = 10_000
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 

@@ -63,7 +63,10 @@ def _stored(table: str, index: Path, segments: Sequence[Segment], weights: bool)
 def _pooled(table: str, single: bool) -> str:
     """Within one segment every key is unique, and the costly grouping can be left out."""
     columns = stored_columns(table, False).items()
-    summed = [name if single or type == "VARCHAR" else f"total({name}) AS {name}" for name, type in columns]
+    summed = [
+        name if single or type == "VARCHAR" else f"total({name}) AS {name}"
+        for name, type in columns
+    ]
     query = f"SELECT {', '.join(summed)} FROM {table} WHERE is_chosen(corpus, chosen)"
     return query if single else query + " GROUP BY ALL"
 
@@ -85,7 +88,9 @@ def definitions(index: Path, segments: Sequence[Segment], weights: bool) -> dict
         parts = (f"SELECT {corpus} AS corpus, * FROM {macro}([{corpus}])" for corpus in corpora)
         macros[f"{name}_by_corpus()"] = "TABLE " + " UNION ALL ".join(parts)
     for signature, body in macros.items():
-        found[signature.partition("(")[0]] = Definition("MACRO", f"CREATE MACRO {signature} AS {body}")
+        found[signature.partition("(")[0]] = Definition(
+            "MACRO", f"CREATE MACRO {signature} AS {body}"
+        )
     return found | written("measures.sql") | written("weights.sql") | written("views.sql")
 
 

@@ -20,7 +20,9 @@ from themafit.schema.snapshot import Snapshot
 log = logging.getLogger("themafit.sql")
 
 Parameters = Mapping[str, Any] | Sequence[Any] | None
-_ASKS_THE_CATALOG = re.compile(r"\b(show|pragma\w*|information_schema|(duckdb|pg|sqlite)_\w+)\b", re.I)
+_ASKS_THE_CATALOG = re.compile(
+    r"\b(show|pragma\w*|information_schema|(duckdb|pg|sqlite)_\w+)\b", re.I
+)
 
 
 def connect(path: str = ":memory:") -> duckdb.DuckDBPyConnection:
@@ -63,7 +65,9 @@ class Database:
         self._defined: set[str] = set()
         self._lock = threading.RLock()
         self.connection = connect()
-        self.connection.execute("SET parquet_metadata_cache = true; SET enable_progress_bar = false")
+        self.connection.execute(
+            "SET parquet_metadata_cache = true; SET enable_progress_bar = false"
+        )
 
     @property
     def holds_weights(self) -> bool:

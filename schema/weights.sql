@@ -132,3 +132,17 @@ JOIN pooled_words(chosen) AS t ON t.word = l.target
 JOIN pooled_words(chosen) AS f ON f.word = l.filler
 CROSS JOIN (SELECT sum(count)::DOUBLE AS n_r FROM coargument_counts(given, relations, chosen))
 CROSS JOIN link_total(chosen);
+
+-- Whether a cell's filler may go into a prototype.
+CREATE MACRO may_fill(filler, frequency, plmi, pos, min_count) AS
+    plmi > 0 AND frequency >= min_count AND list_contains(pos, pos_of(filler));
+
+-- The fillers of a role, exactly as the scorer ranks them. Its prototype is made of ranks 1 to k.
+CREATE MACRO role_fillers(
+    relations, pos := ['n'], min_count := 1, expectation := 'three-way', transitive := false,
+    chosen := NULL
+) AS TABLE
+SELECT target, filler, count, plmi_of(count, expected) AS plmi,
+    row_number() OVER (PARTITION BY target ORDER BY plmi DESC, filler) AS rank
+FROM deps_cells(relations, expectation, transitive, chosen)
+WHERE may_fill(filler, frequency, plmi, pos, min_count);

@@ -1,0 +1,3 @@
+from themafit.cli.main import main
+
+main()

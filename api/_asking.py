@@ -1,0 +1,151 @@
+"""Behind `Index.fillers`, `score`, `expect`, `clusters` and `similar`."""
+
+import logging
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from themafit.queries.fillers import top_fillers
+from themafit.schema.errors import OptionError, UnknownWordError
+from themafit.schema.words import split_word
+from themafit.scoring.engine import Engine, Question, pose
+from themafit.scoring.resolution import resolve_one
+from themafit.scoring.roles import HEAD, MODIFIER, SIMILAR, VERB, Context, pos_of_role
+from themafit.scoring.settings import Settings
+
+if TYPE_CHECKING:
+    from themafit.datasets.items import Items
+
+log = logging.getLogger("themafit")
+
+
+def _role_name(engine: Engine, role: str) -> str:
+    name = role.strip().lower()
+    if name not in (*engine.roles.relations, VERB, MODIFIER):
+        from themafit.datasets.headings import Vocabulary
+
+        name = Vocabulary(engine.roles.relations).role(role) or name
+        engine.roles.check(name)
+    return name
+
+
+def one_word_context(engine: Engine, word: str, role: str, given_as: str | None) -> Context:
+    """The word is the verb, unless it is a noun: then the agent, or for an agent the patient."""
+    slot = _role_name(engine, role)
+    if slot == MODIFIER:
+        given = HEAD
+    elif given_as:
+        given = _role_name(engine, given_as)
+    elif slot == VERB or split_word(word.lower())[1] in ("n", "p", "pro"):
+        given = "patient" if slot == "agent" else "agent"
+    else:
+        given = VERB
+    if given == slot:
+        raise OptionError(f"the word cannot be the {slot} and ask for it too.")
+    return Context(slot, ((given, resolve_one(engine.db, word, pos_of_role(given))),))
+
+
+def fillers(engine: Engine, context: Context, settings: Settings) -> pa.Table:
+    ((given, word),) = context.given
+    route = engine.roles.route(given, context.slot, settings)
+    if route is None:
+        raise OptionError(f"a {given} has no {context.slot}.")
+    found = top_fillers(
+        engine.db,
+        route,
+        [word],
+        k=settings.k,
+        min_count=settings.min_count,
+        expected=settings.filler_expected,
+        transitive=settings.transitive and route.relations == engine.roles.relations["agent"],
+    )
+    if not found.num_rows:
+        log.warning("%s has no %s fillers in this index", word, context.slot)
+    return found.select(["rank", "filler", "count", "plmi", "target"])
+
+
+def questions_of(engine: Engine, items: "Items") -> list[Question]:
+    return pose(engine.db, items.context, items.role, items.filler)
+
+
+def beside(table: pa.Table, added: pa.Table) -> pa.Table:
+    """The user's columns, then ours. One of theirs that has our name gets `_input` added."""
+    names, taken = [], {name.lower() for name in added.column_names}
+    for name in table.column_names:
+        while name.lower() in taken:
+            name += "_input"
+        names.append(name)
+        taken.add(name.lower())
+    return pa.table([*table.columns, *added.columns], names=[*names, *added.column_names])
+
+
+def with_provenance(table: pa.Table, engine: Engine, settings: Settings) -> pa.Table:
+    return table.append_column("provenance", pa.repeat(settings.provenance(engine.db), len(table)))
+
+
+def score(
+    engine: Engine, items: "Items", settings: Settings, *, explain: bool, covariates: bool
+) -> pa.Table:
+    questions = questions_of(engine, items)
+    scored = engine.score(questions, settings, explain=explain)
+    if covariates:
+        from themafit.scoring.covariates import covariates_of
+
+        for name, column in covariates_of(engine.db, engine.roles, questions).items():
+            scored = scored.append_column(name, column)
+    if missing := scored["score"].null_count:
+        log.warning("%d of %d items have no score; `missing` says why", missing, len(scored))
+    return beside(items.table, with_provenance(scored, engine, settings))
+
+
+def _ranked(engine: Engine, context: Context, settings: Settings) -> pa.Table:
+    table = engine.scorer(settings).rank(context)
+    return table.sort_by([("score", "descending"), ("filler", "ascending")])
+
+
+def _numbered(table: pa.Table, top: int | None) -> pa.Table:
+    if top is not None and top < 1:
+        raise OptionError("the number of words to show must be at least 1.")
+    table = table.slice(0, top)
+    return table.add_column(0, "rank", pa.array(range(1, len(table) + 1), pa.int64()))
+
+
+def expect(
+    engine: Engine, role: str, given: Mapping[str, str], top: int | None, settings: Settings
+) -> pa.Table:
+    slot = _role_name(engine, role)
+    words = {HEAD if r == HEAD else _role_name(engine, r): [word] for r, word in given.items()}
+    if not words or slot in words:
+        raise OptionError(f"give at least one participant other than the {slot}, such as --verb.")
+    (question,) = pose(engine.db, words, [slot], [None])
+    if question.problem and not engine.scorer(settings).open_vocabulary:
+        raise UnknownWordError(question.problem)
+    log.info("Given %s", question.description.removesuffix(", "))
+    return with_provenance(
+        _numbered(_ranked(engine, question.context, settings), top), engine, settings
+    )
+
+
+def similar(engine: Engine, word: str, top: int | None, settings: Settings) -> pa.Table:
+    word = resolve_one(engine.db, word, None)
+    log.info("Neighbours of %s", word)
+    table = _ranked(engine, Context(SIMILAR, ((HEAD, word),)), settings)
+    table = table.slice(0, None if top is None else top + 1).select(["filler", "score"])
+    table = table.filter([other != word for other in table["filler"].to_pylist()])
+    return _numbered(table.rename_columns(["word", "similarity"]), top)
+
+
+def clusters(engine: Engine, context: Context, settings: Settings) -> tuple[pa.Table, Any]:
+    """The fillers by cluster, and the dot products of their vectors, in order of rank."""
+    slots, lists, build = engine.prototype_scorer(settings).prepare({context: []})
+    (members,) = build.recipe(lists[context])
+    if not members:
+        raise UnknownWordError(f"{context.given[0][1]} has no {context.slot} fillers to cluster.")
+    weights = slots.of(context)[0].weights
+    rows = [
+        {"cluster": number, "rank": at + 1, "filler": members[at], "plmi": weights[members[at]]}
+        for number, group in enumerate(build.groups(members), 1)
+        for at in group
+    ]
+    return pa.Table.from_pylist(rows), build.gram(members)

@@ -1,0 +1,64 @@
+"""Questions about a whole index, and word sketches."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from themafit.schema.database import Database
+from themafit.schema.errors import check_choice
+
+MEASURES = ("logdice", "plmi", "pmi", "ppmi", "log_likelihood", "t_score", "count")
+
+
+def corpora(db: Database) -> pa.Table:
+    return db.table("SELECT * FROM corpora")
+
+
+def view_columns(db: Database, view: str) -> list[tuple[str, str]]:
+    """Each column's name and type."""
+    return [row[:2] for row in db.rows(f"DESCRIBE SELECT * FROM {view}")]
+
+
+def _partners(measure: str) -> str:
+    """A query for the relation, filler, count and score of every link of $word."""
+    check_choice("measure", measure, MEASURES)
+    view = {"plmi": "plmi", "count": "links"}.get(measure, "associations")
+    return f"SELECT relation, filler, count, {measure} AS score FROM {view} WHERE target = $word"
+
+
+def sketch(
+    db: Database, word: str, *, measure: str, k: int, relations: int, min_count: int
+) -> pa.Table:
+    """The k best partners in each of the word's commonest relations."""
+    query = f"""
+    WITH partners AS (
+        SELECT *, (sum(count) OVER (PARTITION BY relation))::BIGINT AS relation_count
+        FROM ({_partners(measure)})
+    ), ranked AS (
+        SELECT *, row_number() OVER (PARTITION BY relation ORDER BY score DESC, filler) AS rank
+        FROM partners WHERE count >= $min_count AND pos_of(filler) <> 'pro' QUALIFY rank <= $k
+    )
+    SELECT $word AS word, relation, relation_count, rank, filler, count, score AS {measure}_score
+    FROM ranked
+    QUALIFY dense_rank() OVER (ORDER BY relation_count DESC, relation) <= $relations
+    ORDER BY relation_count DESC, relation, rank
+    """
+    table = db.table(query, word=word, k=k, relations=relations, min_count=min_count)
+    return table.rename_columns(
+        [*table.column_names[:-1], "score" if measure == "count" else measure]
+    )
+
+
+def all_partners(db: Database, word: str, measure: str) -> list[tuple[str, str, float, float]]:
+    return db.rows(_partners(measure), word=word)
+
+
+def pair_counts(
+    db: Database, relations: Sequence[str], targets: Sequence[str]
+) -> list[tuple[str, str, float, float]]:
+    """(target, filler, count, PLMI) in a role."""
+    query = """
+    SELECT target, filler, count, plmi_of(count, expected)
+    FROM deps_cells($relations) JOIN (SELECT unnest($targets::VARCHAR[]) AS target) USING (target)
+    """
+    return db.rows(query, relations=list(relations), targets=list(targets))

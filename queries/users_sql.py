@@ -1,0 +1,74 @@
+"""Running users' own SQL, which may read anything and write nothing."""
+
+import re
+from collections.abc import Iterator
+
+import duckdb
+import pyarrow as pa
+
+from themafit.schema.database import Database, Parameters, short_errors
+from themafit.schema.errors import QueryError
+
+BATCH_ROWS = 50_000
+_START = r"(?:\s|--[^\n]*\n|/\*.*?\*/)*"
+_FLAGS = re.IGNORECASE | re.DOTALL
+_READS = r"(select|from|with|values|table|(un)?pivot|describe|summarize|show|\()"
+# Whatever is temporary lives in memory. A pivot is several statements to the engine.
+_HARMLESS = {
+    "CREATE": re.compile(
+        _START + r"create\s+(or\s+replace\s+)?temp(orary)?\s+(table|view|macro)\b", _FLAGS
+    ),
+    "EXPLAIN": re.compile(
+        _START + r"explain\s+(analy[sz]e\s+)?(select|from|with\b(?!.*\bcopy\b))", _FLAGS
+    ),
+    "MULTI": re.compile(_START + _READS, _FLAGS),
+    "SELECT": re.compile(""),
+}
+_WRITES_LOGS = re.compile(r"enable_(logging|profiling)\W*\(", re.IGNORECASE)
+
+
+def check_only_reads(db: Database, sql: str) -> list[str]:
+    """The statements in the text."""
+    statements = db.connection.extract_statements(sql)
+    for statement in statements:
+        harmless = _HARMLESS.get(statement.type.name)
+        if not harmless or not harmless.match(statement.query) or _WRITES_LOGS.search(sql):
+            raise QueryError(
+                f"only queries and CREATE TEMP can run here, not {statement.type.name}: the index "
+                "is read-only. To save a result use -o FILE; for a database to change, `export`."
+            )
+    return [statement.query for statement in statements]
+
+
+def _batches(db: Database, reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
+    """Holding `db` keeps its snapshot, and so its files, until the last row is read."""
+    with short_errors():
+        yield from reader
+
+
+def _own_parameters(statement: str, parameters: Parameters, last: bool) -> Parameters:
+    if isinstance(parameters, dict):
+        named = set(re.findall(r"\$(\w+)", statement))
+        return {name: value for name, value in parameters.items() if name in named} or None
+    return parameters or None if last else None
+
+
+def stream(db: Database, sql: str, parameters: Parameters = None) -> pa.RecordBatchReader:
+    """The rows of the last statement. Positional parameters belong to that one."""
+    with short_errors():
+        statements = check_only_reads(db, sql)
+        if not statements:
+            raise QueryError("the query is empty.")
+        db.define_for(sql)
+        for number, statement in enumerate(statements, 1):
+            bound = _own_parameters(statement, parameters, number == len(statements))
+            try:
+                result = db.connection.sql(statement, params=bound)
+                reader = None if result is None else result.to_arrow_reader(BATCH_ROWS)
+            except duckdb.CatalogException:
+                db.define(db.definitions)  # so that "did you mean" knows every view
+                result = db.connection.sql(statement, params=bound)
+                reader = None if result is None else result.to_arrow_reader(BATCH_ROWS)
+    if reader is None:
+        return pa.table({}).to_reader()
+    return pa.RecordBatchReader.from_batches(reader.schema, _batches(db, reader))

@@ -1,0 +1,82 @@
+"""Roles as sets of relations, and the way from a given word to a slot's fillers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from themafit.queries.fillers import Route
+from themafit.schema.database import Database
+from themafit.schema.errors import OptionError, check_choice
+from themafit.schema.words import VERB_LINK, inverse
+from themafit.scoring.settings import Settings
+
+VERB = "verb"
+# Slots outside the verb's roles: a noun's adjective, and a word's near-synonym.
+HEAD, MODIFIER, SIMILAR = "head", "modifier", "similar"
+
+SYNTACTIC = {
+    "agent": ("nsubj",),
+    "patient": ("obj",),
+    "recipient": ("iobj", "obl:to"),
+    "instrument": ("obl:with",),
+    "location": ("obl:in", "obl:on", "obl:at"),
+}
+SEMANTIC = {
+    "agent": ("ARG0",),
+    "patient": ("ARG1",),
+    "recipient": ("ARG2",),
+    "instrument": ("ARGM-MNR",),
+    "location": ("ARGM-LOC",),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """A slot to fill, and the participants given so far as (role, word), sorted."""
+
+    slot: str
+    given: tuple[tuple[str, str], ...]
+
+
+def check_definitions(definitions: Mapping[str, Sequence[str] | str]) -> dict[str, tuple[str, ...]]:
+    checked = {}
+    for name, relations in definitions.items():
+        name = name.strip().lower()
+        listed = relations.split(",") if isinstance(relations, str) else relations
+        checked[name] = tuple(dict.fromkeys(filter(None, map(str.strip, listed))))
+        if name in ("", VERB, HEAD, MODIFIER, SIMILAR, "role", "filler", "rating"):
+            raise OptionError(f"{name!r} cannot name a role. Choose another name.")
+    return checked
+
+
+class Roles:
+    def __init__(self, db: Database, own: Mapping[str, Sequence[str] | str] | None = None) -> None:
+        links = db.manifest.extraction.links
+        standard = SYNTACTIC if links == "syntax" else SEMANTIC
+        defined = check_definitions({**db.manifest.roles, **(own or {})})
+        self.relations = standard | {name: found for name, found in defined.items() if found}
+        # The `verb` link joins the standard agent and patient, so it serves no others.
+        self._linked = db.holds_weights or (
+            links != "sddm" and all(self.relations[r] == standard[r] for r in ("agent", "patient"))
+        )
+
+    def check(self, role: str) -> None:
+        check_choice("role", role, [*self.relations, VERB, MODIFIER])
+
+    def route(self, given: str, slot: str, settings: Settings) -> Route | None:
+        """None if a word in the role `given` says nothing about the slot."""
+        pos = {VERB: ("v",), MODIFIER: ("j",)}.get(slot, settings.filler_pos)
+        if settings.model != "deps":
+            return Route(settings.model, pos)
+        if HEAD in (given, slot) or MODIFIER in (given, slot):
+            return Route("deps", pos, ("amod",)) if (given, slot) == (HEAD, MODIFIER) else None
+        if given == VERB:
+            return Route("deps", pos, self.relations[slot])
+        if slot == VERB:
+            return Route("deps", pos, tuple(map(inverse, self.relations[given])))
+        if self._linked and {given, slot} == {"agent", "patient"}:
+            return Route("deps", pos, (VERB_LINK if given == "agent" else inverse(VERB_LINK),))
+        return Route("coargument", pos, self.relations[slot], self.relations[given])
+
+
+def pos_of_role(role: str) -> str:
+    return {VERB: "v", MODIFIER: "j"}.get(role, "n")
