@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow as pa
 
-from themafit import _asking
 from themafit.queries import users_sql
 from themafit.schema.database import Database, Parameters
 from themafit.schema.errors import OptionError
 from themafit.schema.manifest import read_manifest
 from themafit.schema.progress import Progress
 from themafit.schema.snapshot import Snapshot, unfinished_ingests
+from themafit.scoring import asking
 from themafit.scoring.engine import Engine
 from themafit.scoring.roles import Roles, check_definitions
 from themafit.scoring.settings import settle
@@ -212,7 +212,7 @@ class Index:
     def similar(self, word: str, *, top: int | None = 20, **settings: Any) -> pa.Table:
         """The nearest words of the same part of speech, by cosine."""
         chosen = settle(self._engine.db, **{"method": "centroid", **settings})
-        return self._out(_asking.similar(self._engine, word, top, chosen))
+        return self._out(asking.similar(self._engine, word, top, chosen))
 
     # Thematic fit
 
@@ -222,8 +222,8 @@ class Index:
         """The k words that best fill a role of a verb, or of a noun that is `given_as` a role."""
         engine = self._engine
         chosen = settle(engine.db, **{"method": "centroid", **settings})
-        context = _asking.one_word_context(engine, word, role, given_as)
-        return self._out(_asking.fillers(engine, context, chosen))
+        context = asking.one_word_context(engine, word, role, given_as)
+        return self._out(asking.fillers(engine, context, chosen))
 
     def clusters(
         self,
@@ -239,8 +239,8 @@ class Index:
         chosen = settle(engine.db, **settings | {"method": settings.get("method") or "kclusters"})
         if chosen.method == "backoff":
             raise OptionError("the back-off model has no clusters. Use kclusters or 2clusters.")
-        context = _asking.one_word_context(engine, word, role, given_as)
-        table, gram = _asking.clusters(engine, context, chosen)
+        context = asking.one_word_context(engine, word, role, given_as)
+        table, gram = asking.clusters(engine, context, chosen)
         if plot:
             from themafit.reports.dendrogram import save_dendrogram
 
@@ -267,7 +267,7 @@ class Index:
         engine = self._engine
         chosen = settle(engine.db, **settings)
         return self._out(
-            _asking.score(engine, loaded, chosen, explain=explain, covariates=covariates)
+            asking.score(engine, loaded, chosen, explain=explain, covariates=covariates)
         )
 
     def expect(
@@ -285,7 +285,7 @@ class Index:
         engine = self._engine
         named = {r: more.pop(r) for r in (*engine.roles.relations, "verb", "head") if r in more}
         words = {r: word for r, word in {**(given or {}), **named}.items() if word}
-        return self._out(_asking.expect(engine, role, words, top, settle(engine.db, **more)))
+        return self._out(asking.expect(engine, role, words, top, settle(engine.db, **more)))
 
     def eval(
         self,
@@ -302,8 +302,8 @@ class Index:
         Settings may be lists, as in `k=[10, 20]`. They are then compared on the items that all
         of them cover, each with the first. `by` breaks results down by columns.
         """
-        from themafit._evaluating import run, settings_grid
         from themafit.reports.tables import write_table
+        from themafit.scoring.experiments import run, settings_grid
 
         if len(datasets) == 1 and isinstance(datasets[0], list | tuple):
             datasets = (

@@ -1,4 +1,4 @@
-"""Behind `Index.fillers`, `score`, `expect`, `clusters` and `similar`."""
+"""The questions that users ask, as tables: fillers, scores, expectations, clusters, neighbours."""
 
 import logging
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Behind `Index.eval`: every data set under every setting."""
+"""An evaluation: every data set under every setting."""
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from themafit._asking import beside, questions_of, with_provenance
 from themafit.datasets.items import Items
 from themafit.schema.errors import InputError, OptionError
+from themafit.scoring.asking import beside, questions_of, with_provenance
 from themafit.scoring.engine import Engine, Question
 from themafit.scoring.evaluation import Judgements, evaluate
 from themafit.scoring.roles import HEAD, VERB

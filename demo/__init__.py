@@ -1,0 +1,1 @@
+"""A small model-written corpus, and a tour of themafit on it."""

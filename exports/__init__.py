@@ -1,0 +1,1 @@
+"""Counts and vectors for other tools."""
