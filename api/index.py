@@ -179,13 +179,28 @@ class Index:
 
         return self._out(views(self._engine.db))
 
-    def sql(self, query: str, parameters: Parameters = None) -> pa.Table:
-        """Run a query on the views. Bind values as `$name` with a dict, or `?` with a list."""
-        return self._out(self.stream(query, parameters).read_all())
+    def sql(
+        self, query: str, parameters: Parameters = None, *, tables: Mapping[str, Any] | None = None
+    ) -> pa.Table:
+        """Run a query on the views. Bind values as `$name` with a dict, or `?` with a list.
 
-    def stream(self, query: str, parameters: Parameters = None) -> pa.RecordBatchReader:
+        `tables` names Arrow tables, pandas frames or sheets on disk for this and later queries.
+        """
+        rows = self.stream(query, parameters, tables=tables)
+        return self._out(rows.read_all())
+
+    def stream(
+        self, query: str, parameters: Parameters = None, *, tables: Mapping[str, Any] | None = None
+    ) -> pa.RecordBatchReader:
         """As `sql`, a batch at a time. Read it to the end before the next query."""
-        return users_sql.stream(self._for_users_sql, query, parameters)
+        db = self._for_users_sql
+        for name, table in (tables or {}).items():
+            if isinstance(table, str | os.PathLike):
+                from themafit.datasets.typed import read_typed
+
+                table = read_typed(table)
+            users_sql.add_table(db, name, table)
+        return users_sql.stream(db, query, parameters)
 
     def engine(self) -> "sqlalchemy.Engine":
         """A read-only SQLAlchemy engine on the views, as they are now."""

@@ -3,17 +3,18 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from themafit.reports.tables import FORMATS, TEXT_WRITERS, Rows, write_table
+if TYPE_CHECKING:
+    from themafit.reports.tables import Rows
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 format_option = click.option(
     "--format",
-    type=click.Choice(FORMATS, case_sensitive=False),
+    type=click.Choice(["table", "tsv", "csv", "json", "parquet", "xlsx"], case_sensitive=False),
     help="How to write the rows. Default: a table, or what the output file's suffix says.",
 )
 file_option = click.option(
@@ -28,10 +29,23 @@ def output_options(command: Command) -> Command:
     return format_option(file_option(command))
 
 
-def emit(rows: Rows, format: str | None, output: Path | None) -> None:
+def emit(rows: "Rows", format: str | None, output: Path | None) -> None:
+    from themafit.reports.tables import TEXT_WRITERS, write_table
+
     if output is not None and str(output) != "-":
         write_table(rows, output, format)
     elif (format or "table") in TEXT_WRITERS:
         TEXT_WRITERS[format or "table"](rows, sys.stdout)
     else:
         raise click.UsageError(f"--format {format} needs a file. Add -o result.{format}")
+
+
+def emit_scores(table: "Rows", format: str | None, output: Path | None) -> None:
+    """On a screen, the provenance is said once and not in every row."""
+    if output is None and format in (None, "table") and len(table):
+        lines = set(table["provenance"].to_pylist())
+        emit(table.drop_columns("provenance"), format, output)
+        if len(lines) == 1 and sys.stderr.isatty():
+            click.echo(lines.pop(), err=True)
+    else:
+        emit(table, format, output)

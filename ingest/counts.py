@@ -41,15 +41,13 @@ MIRROR_OF = {"triples": "inverses", "windows": "mirrored_windows"}
 SHAPES = {**COUNTED, "inverses": Shape(_LINK), "mirrored_windows": Shape(_PAIR)}
 
 
-def add_up(
-    keys: Sequence[Array], values: Sequence[Array], combine: np.ufunc = np.add
-) -> list[Array]:
-    """The distinct keys in order, then their combined values."""
+def add_up(keys: Sequence[Array], values: Sequence[Array]) -> list[Array]:
+    """The distinct keys in order, then their sums."""
     order, new = sort_rows([keys[0] - keys[0].min(initial=np.iinfo(keys[0].dtype).max), *keys[1:]])
     starts = where(new)
     first = order.take(starts)
     totals = [
-        combine.reduceat(value.take(order), starts, dtype=np.result_type(value, np.int64))
+        np.add.reduceat(value.take(order), starts, dtype=np.result_type(value, np.int64))
         for value in values
     ]
     return [*(key.take(first) for key in keys), *totals]
@@ -63,11 +61,7 @@ class Counts:
     tables: dict[str, list[Array]]
 
     @staticmethod
-    def tally(
-        names: Mapping[str, pa.Array],
-        tables: Mapping[str, Sequence[Array]],
-        combine: np.ufunc = np.add,
-    ) -> "Counts":
+    def tally(names: Mapping[str, pa.Array], tables: Mapping[str, Sequence[Array]]) -> "Counts":
         """From rows in any order, whose numbers stand for names that may repeat."""
         renumber, distinct = {}, {}
         for domain in DOMAINS:
@@ -79,11 +73,11 @@ class Counts:
         for table, columns in tables.items():
             domains = SHAPES[table].keys.values()
             keys = [renumber[d].take(column) for d, column in zip(domains, columns, strict=False)]
-            counted[table] = add_up(keys, columns[len(keys) :], combine)
+            counted[table] = add_up(keys, columns[len(keys) :])
         return Counts(distinct, counted)
 
     @staticmethod
-    def from_text(tables: Mapping[str, pa.Table], combine: np.ufunc = np.add) -> "Counts":
+    def from_text(tables: Mapping[str, pa.Table]) -> "Counts":
         """From tables whose key columns hold the names themselves."""
         names: dict[str, list[pa.Array]] = {d: [pa.array([], pa.string())] for d in DOMAINS}
         numbered: dict[str, list[Array]] = {}
@@ -95,4 +89,4 @@ class Counts:
                 names[domain].append(values)
             numbered[name] += [table[column].to_numpy() for column in SHAPES[name].values]
         joined = {domain: pa.concat_arrays(parts) for domain, parts in names.items()}
-        return Counts.tally(joined, numbered, combine)
+        return Counts.tally(joined, numbered)

@@ -4,7 +4,6 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
 from themafit.ingest import ledger
@@ -37,7 +36,7 @@ def _groups(runs: list[Run], limit: int) -> list[list[Run]]:
     return list(groups.values())
 
 
-def _build(folder: Path, runs: list[Run], workers: Workers, weights: bool, meter: Meter) -> Segment:
+def _build(folder: Path, runs: list[Run], workers: Workers, meter: Meter) -> Segment:
     """Build a segment, unless an earlier attempt got that far."""
     try:
         segment = segment_from_json(json.loads((folder / _RECEIPT).read_bytes()))
@@ -46,9 +45,7 @@ def _build(folder: Path, runs: list[Run], workers: Workers, weights: bool, meter
             return segment
     except (OSError, ValueError):
         pass
-    # A file of weights states each link once in each direction, so its weights must not add up.
-    combine = np.maximum if weights else np.add
-    parts, rows = write_segment(folder, runs, workers, combine, meter.advance)
+    parts, rows = write_segment(folder, runs, workers, meter.advance)
     segment = Segment(folder.name, "", rows, parts)
     with replacing(folder / _RECEIPT) as temporary:
         temporary.write_text(json.dumps(asdict(segment)))
@@ -77,14 +74,12 @@ def publish(
     records: list[ledger.Record],
     workers: Workers,
     progress: Progress | None,
-    *,
-    weights: bool = False,
 ) -> list[Segment]:
     """The first segment lists the source files of them all."""
     meter = Meter(progress, "Merging", sum(run.rows for run in runs), "rows")
     built = []
-    for group in [runs] if weights else _groups(runs, largest_segment(workers)):
+    for group in _groups(runs, largest_segment(workers)):
         place = folder / f"merged-{name_for([run.path.name for run in group])}"
-        built.append((place, _build(place, group, workers, weights, meter)))
+        built.append((place, _build(place, group, workers, meter)))
     built[0] = (built[0][0], _with_records(*built[0], records))
     return [store.adopt(place, replace(segment, corpus=corpus)) for place, segment in built]

@@ -95,7 +95,3 @@ def find_run(path: Path) -> Run | None:
         return _run(path, receipt) if receipt["checksum"] == checksum(path) else None
     except (OSError, ValueError):
         return None
-
-
-def count_runs(folder: Path) -> int:
-    return sum(1 for _ in folder.glob("*" + _RECEIPT))

@@ -33,7 +33,6 @@ class _Merge:
     """What every part of one merge needs."""
 
     folder: Path
-    combine: np.ufunc
     runs: list[Run]
     names: dict[str, pa.Array]
     # For each run, its numbers as numbers in `names`. Mirrored runs use those already.
@@ -115,7 +114,7 @@ def _read_part(merge: _Merge, part: _Part) -> list[Array]:
                 keys = [tables[d].take(key) for d, key in zip(domains, keys, strict=True)]
             pieces.append([*keys, *block[len(domains) :]])
     columns = [np.concatenate(column) for column in zip(*pieces, strict=True)]
-    return add_up(columns[: len(domains)], columns[len(domains) :], merge.combine)
+    return add_up(columns[: len(domains)], columns[len(domains) :])
 
 
 def _sums(numbers: Array, values: Array) -> list[Array]:
@@ -217,7 +216,6 @@ def write_segment(
     folder: Path,
     runs: list[Run],
     workers: Workers,
-    combine: np.ufunc,
     advance: Callable[[float], None],
 ) -> tuple[Parts, int]:
     """The files written, and the number of rows counted in them."""
@@ -225,7 +223,7 @@ def write_segment(
     shared = dict(zip(DOMAINS, workers.map(_shared_names, runs, DOMAINS), strict=True))
     names = {domain: found[0] for domain, found in shared.items()}
     renumber = [{d: found[1][n] for d, found in shared.items()} for n in range(len(runs))]
-    merge = _Merge(folder, combine, runs, names, renumber)
+    merge = _Merge(folder, runs, names, renumber)
     written: list[tuple[_Part, _Written]] = []
     for tables in (COUNTED, MIRROR_OF.values()):
         parts = [part for table in tables for part in _plan(merge, table, workers.part_rows)]
@@ -233,7 +231,7 @@ def write_segment(
             written.append((part, result))
             advance(float(np.diff(part.slices).sum()) if merge.renumber else 0)
         mirrors = [result.mirror for _, result in written if result.mirror]
-        merge = _Merge(folder, combine, mirrors, names, None)
+        merge = _Merge(folder, mirrors, names, None)
     for mirror in merge.runs:
         mirror.path.unlink()
     files = {name: entry for _, result in written for name, entry in result.files.items()}

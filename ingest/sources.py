@@ -38,8 +38,13 @@ def is_document(file: File) -> bool:
     return file.in_folder and bool(_DOCUMENT_NAME.match(os.path.basename(file.name)))
 
 
-def head_hash(start: bytes) -> str:
+def _head_hash(start: bytes) -> str:
     return xxhash.xxh3_64_hexdigest(start[:HEAD_BYTES])
+
+
+def file_head(file: File) -> str:
+    with reading(file) as reader:
+        return _head_hash(reader.read(HEAD_BYTES))
 
 
 def _check_is_text(start: bytes) -> None:
@@ -99,7 +104,7 @@ def _inspect(file: File, format: Layout | str | None, scheme: str | None) -> Sou
             candidates = [scheme] if scheme else best_schemes(column(rows, layout.deprel))
             if len(candidates) == 1 or last_try:
                 break
-    return Source(file, head_hash(start), layout, _choose_scheme(candidates, rows, layout))
+    return Source(file, _head_hash(start), layout, _choose_scheme(candidates, rows, layout))
 
 
 def note_all(message: str, names: list[str]) -> None:

@@ -8,14 +8,13 @@ from pathlib import Path
 
 import xxhash
 
-from themafit.ingest.runs import count_runs
 from themafit.schema.errors import ThemafitError
 from themafit.schema.files import replacing
 from themafit.schema.manifest import STAGING
 from themafit.schema.snapshot import UNFINISHED, unfinished_ingests
 
-# Bad input that stops a command with no more runs than this leaves no trace in the index.
-RUNS_WORTH_KEEPING = 4
+# Bad input that stops a command with no more work done than this leaves no trace in the index.
+FILES_WORTH_KEEPING = 10
 
 
 def name_for(*parts: object) -> str:
@@ -55,7 +54,7 @@ def staging(index: Path, corpus: str, paths: Sequence[Path]) -> Iterator[Path]:
     try:
         yield _folder(index, corpus)
     except ThemafitError:
-        if count_runs(_folder(index, corpus)) <= RUNS_WORTH_KEEPING:
+        if len(list(_folder(index, corpus).iterdir())) <= FILES_WORTH_KEEPING:
             _mark(index, corpus, before)
         raise
     # An earlier command is settled by this one if this one covered all its paths that still exist.

@@ -18,6 +18,7 @@ from themafit.schema.manifest import (
     MANIFEST,
     SEGMENTS,
     VERSION,
+    WRITER_LOCK,
     Extraction,
     Manifest,
     Segment,
@@ -25,7 +26,6 @@ from themafit.schema.manifest import (
 )
 from themafit.schema.snapshot import generation_file
 
-WRITER_LOCK = "themafit.lock"
 SEGMENT_PREFIX = "segment-"
 
 

@@ -40,6 +40,13 @@ def check_only_reads(db: Database, sql: str) -> list[str]:
     return [statement.query for statement in statements]
 
 
+def add_table(db: Database, name: str, table: object) -> None:
+    if name.lower() in db.definitions:
+        raise QueryError(f"{name!r} is the name of a view. Call your table something else.")
+    with short_errors():
+        db.connection.register(name, table)
+
+
 def _batches(db: Database, reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
     """Holding `db` keeps its snapshot, and so its files, until the last row is read."""
     with short_errors():

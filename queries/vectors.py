@@ -57,15 +57,16 @@ def vector_cells(db: Database, weighting: Weighting, words: Sequence[str]) -> pa
     return db.table(query, **parameters, words=list(words))
 
 
-def feature_names(db: Database, space: str, features: Sequence[int]) -> list[tuple[str, str]]:
-    """The relation and filler of each feature."""
+def feature_names(db: Database, space: str, features: pa.Array) -> pa.Table:
+    """Columns: relation and filler, with a row for each of the features, in order."""
     contexts = {
-        "deps": "SELECT relation, filler FROM stored_contexts",
-        "window": "SELECT 'window' AS relation, word AS filler FROM stored_words",
+        "deps": "SELECT relation, filler FROM pooled_contexts()",
+        "window": "SELECT 'window' AS relation, word AS filler FROM pooled_words()",
     }[space]
     query = f"""
-    SELECT DISTINCT feature, relation, filler FROM ({contexts})
-    JOIN (SELECT unnest($features::UBIGINT[]) AS feature) ON feature = hash(relation, filler)
+    SELECT relation, filler FROM ({contexts})
+    JOIN wanted ON feature = hash(relation, filler) ORDER BY place
     """
-    found = {row[0]: row[1:] for row in db.rows(query, features=list(features))}
-    return [found[feature] for feature in features]
+    wanted = pa.table({"feature": features, "place": pa.arange(0, len(features))})
+    with db.holding({"wanted": wanted}):
+        return db.table(query)

@@ -13,6 +13,8 @@ import pyarrow as pa
 
 from themafit.schema.errors import OptionError, check_choice
 from themafit.schema.files import replacing
+from themafit.schema.manifest import check_outside_index
+from themafit.schema.words import printable
 
 Rows: TypeAlias = pa.Table | pa.RecordBatchReader
 BATCH_ROWS = 10_000
@@ -21,12 +23,6 @@ SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|NA|")
 _BREAKS_TSV = re.compile(r"[\t\r\n]")
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """Spell out the characters that a terminal would obey instead of showing."""
-    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def _batches(rows: Rows) -> Iterator[list[list[Any]]]:
@@ -97,11 +93,11 @@ def display(value: Any) -> str:
     return "" if value is None else printable(str(value))
 
 
-def _width(text: str) -> int:
+def text_width(text: str) -> int:
     if text.isascii():
         return len(text)
     visible = (c for c in text if not unicodedata.combining(c))
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in visible)
+    return sum(1 + (unicodedata.east_asiantext_width(c) in "WF") for c in visible)
 
 
 def _write_aligned(rows: Rows, out: TextIO) -> None:
@@ -114,11 +110,13 @@ def _write_aligned(rows: Rows, out: TextIO) -> None:
     batches = ([list(map(display, column)) for column in columns] for columns in _batches(rows))
     columns: list[list[str]] | None = next(batches, [[] for _ in names])
     assert columns is not None
-    widths = [max(map(_width, [n, *column])) for n, column in zip(names, columns, strict=True)]
+    widths = [max(map(text_width, [n, *column])) for n, column in zip(names, columns, strict=True)]
 
     def write(row: Any) -> None:
         padded = (
-            " " * (width - _width(cell)) + cell if right else cell + " " * (width - _width(cell))
+            " " * (width - text_width(cell)) + cell
+            if right
+            else cell + " " * (width - text_width(cell))
             for cell, width, right in zip(row, widths, numeric, strict=True)
         )
         out.write("  ".join(padded).rstrip(" ") + "\n")
@@ -194,6 +192,7 @@ def write_table(rows: Rows, path: Path | str, format: str | None = None) -> None
             with open(target, "w", encoding="utf-8", newline="") as out:
                 TEXT_WRITERS[format](rows, out)
 
+    check_outside_index(path)
     if not path.parent.is_dir():
         raise OptionError(f"cannot write {path}: there is no folder {path.parent}.")
     if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout

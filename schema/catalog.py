@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -23,10 +23,6 @@ class Definition:
 def literal(text: str) -> str:
     """For definitions, which cannot take bound parameters."""
     return "'" + text.replace("'", "''") + "'"
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 @cache
@@ -99,5 +95,14 @@ def used_by(sql: str) -> list[str]:
     return [call or table for call, table in re.findall(r"(\w+)\(|(?:FROM|JOIN) (\w+)", sql)]
 
 
-def depends_on(definition: Definition) -> list[str]:
-    return [] if definition.kind == "TABLE" else used_by(definition.sql.partition(" AS")[2])
+def statements_for(
+    names: Iterable[str], known: Mapping[str, Definition], done: set[str]
+) -> Iterator[str]:
+    """The statements that define these names, each after what it needs. Adds them to `done`."""
+    for name in names:
+        if name in known and name not in done:
+            definition = known[name]
+            if definition.kind != "TABLE":
+                yield from statements_for(used_by(definition.sql.partition(" AS")[2]), known, done)
+            yield definition.sql
+            done.add(name)

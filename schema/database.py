@@ -13,7 +13,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from themafit.schema.catalog import definitions, depends_on, used_by
+from themafit.schema.catalog import definitions, statements_for, used_by
 from themafit.schema.errors import OptionError, QueryError, StoreError
 from themafit.schema.snapshot import Snapshot
 
@@ -25,10 +25,9 @@ _ASKS_THE_CATALOG = re.compile(
 )
 
 
-def connect(path: str = ":memory:") -> duckdb.DuckDBPyConnection:
+def connect() -> duckdb.DuckDBPyConnection:
     spill = Path(tempfile.gettempdir()) / f"themafit-{os.urandom(8).hex()}"
     return duckdb.connect(
-        path,
         config={
             "autoinstall_known_extensions": False,
             "temp_directory": str(spill),  # the default is in the working directory
@@ -83,11 +82,8 @@ class Database:
 
     def define(self, names: Iterable[str]) -> None:
         with self._lock:
-            for name in names:
-                if name in self.definitions and name not in self._defined:
-                    self.define(depends_on(self.definitions[name]))
-                    self.connection.execute(self.definitions[name].sql)
-                    self._defined.add(name)
+            for statement in statements_for(names, self.definitions, self._defined):
+                self.connection.execute(statement)
 
     def define_for(self, sql: str) -> None:
         """For users' SQL, which may name a view anywhere, or ask what there is."""
@@ -105,5 +101,14 @@ class Database:
         columns = self.table(sql, **parameters).columns
         return list(zip(*(column.to_pylist() for column in columns), strict=True))
 
-    def close(self) -> None:
-        self.connection.close()
+    @contextmanager
+    def holding(self, tables: Mapping[str, pa.Table]) -> Iterator[None]:
+        """Let queries read these tables for a while."""
+        with self._lock:
+            for name, table in tables.items():
+                self.connection.register(name, table)
+            try:
+                yield
+            finally:
+                for name in tables:
+                    self.connection.unregister(name)

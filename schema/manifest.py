@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from themafit.schema.errors import StoreError
+from themafit.schema.errors import OptionError, StoreError
 
 FORMAT_VERSION = 1
 # Raise this when a change to the extraction rules changes counts: the two must not be mixed.
 RULES_VERSION = 1
 VERSION = "0.1.0"
 
-MANIFEST = "manifest.json"
+MANIFEST, WRITER_LOCK = "manifest.json", "themafit.lock"
 SEGMENTS, GENERATIONS, STAGING = "segments", "generations", "staging"
 LINK_KINDS = ("syntax", "sddm", "sddmx")
 
@@ -79,6 +79,16 @@ def segment_from_json(entry: dict[str, object]) -> Segment:
         if name != Path(name).name or name.startswith("."):
             raise ValueError(f"{name!r} is no file name")
     return segment
+
+
+def check_outside_index(path: Path) -> None:
+    """Results go anywhere but among an index's own files."""
+    path = path.resolve()
+    for folder in (path, *path.parents):
+        if (folder / MANIFEST).exists() and (folder / WRITER_LOCK).exists():
+            own = (MANIFEST, WRITER_LOCK, SEGMENTS, GENERATIONS, STAGING)
+            if path == folder or path.relative_to(folder).parts[0] in own:
+                raise OptionError(f"{path} belongs to an index. Write somewhere else.")
 
 
 def read_manifest(index: Path) -> Manifest:

@@ -1,11 +1,16 @@
-"""How words and relations are spelled in an index."""
+"""How words and relations are spelled, in an index and on a screen."""
 
+import re
 import unicodedata
+from urllib.parse import quote
 
 PARTS_OF_SPEECH = ("n", "v", "j", "r", "p", "pro")
 INVERSE = "-1"
 # The relation from a verb's subject to its object.
 VERB_LINK = "verb"
+# Between a relation and its filler, where a matrix has one name for both.
+CONTEXT_SEPARATOR = "|"
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 def normalise(text: str) -> str:
@@ -20,3 +25,13 @@ def split_word(word: str) -> tuple[str, str | None]:
 
 def inverse(relation: str) -> str:
     return relation.removesuffix(INVERSE) if relation.endswith(INVERSE) else relation + INVERSE
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey instead of showing."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def without_spaces(name: str) -> str:
+    """For formats that split on white space: `pick up-v` as `pick%20up-v`. `unquote` undoes it."""
+    return re.sub(r"[\s%]", lambda match: quote(match[0]), name)

@@ -13,20 +13,8 @@ from themafit.scoring.asking import beside, questions_of, with_provenance
 from themafit.scoring.engine import Engine, Question
 from themafit.scoring.evaluation import Judgements, evaluate
 from themafit.scoring.roles import HEAD, VERB
-from themafit.scoring.settings import BACKOFF, Settings, settle
+from themafit.scoring.settings import BACKOFF, VARIED, Settings, settle
 
-# The options that may be lists.
-VARIED = (
-    "model",
-    "method",
-    "compose",
-    "k",
-    "sum",
-    "expected",
-    "filler_expected",
-    "space",
-    "weighting",
-)
 _SETTING = {"model": pa.string(), "method": pa.string(), "compose": pa.string(), "k": pa.int64()}
 _RESULT = {
     "metric": pa.string(),

@@ -148,9 +148,10 @@ class PrototypeScorer:
                 k: features[build.shared_features(r, k[1])].tolist() for k, r in recipes.items()
             }
             wanted = sorted(set().union(*shared.values()))
-            names = dict(
-                zip(wanted, feature_names(self.db, self.settings.space, wanted), strict=True)
-            )
+            table = feature_names(self.db, self.settings.space, pa.array(wanted, pa.uint64()))
+            names = dict(zip(wanted, table.to_pylist(), strict=True))
             for key, columns in shared.items():
-                found[key]["features"] = ", ".join(" ".join(names[column]) for column in columns)
+                found[key]["features"] = ", ".join(
+                    " ".join(names[column].values()) for column in columns
+                )
         return found

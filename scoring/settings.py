@@ -1,12 +1,14 @@
 """Everything that decides a score, besides the index and the item."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from themafit.schema.database import Database
 from themafit.schema.errors import OptionError, check_choice
 from themafit.schema.manifest import VERSION
 from themafit.schema.words import PARTS_OF_SPEECH
+
+if TYPE_CHECKING:
+    from themafit.schema.database import Database
 
 CHOICES = {
     "model": ("deps", "boa", "bow"),
@@ -17,6 +19,18 @@ CHOICES = {
     "space": ("deps", "window"),
     "weighting": ("plmi", "ppmi"),
 }
+# The options that may be lists in an evaluation.
+VARIED = (
+    "model",
+    "method",
+    "compose",
+    "k",
+    "sum",
+    "expected",
+    "filler_expected",
+    "space",
+    "weighting",
+)
 BACKOFF = "backoff"
 DEFAULT_METHOD = "centroid"
 MAX_K = 1000
@@ -49,19 +63,19 @@ class Settings:
         names = _GENERAL if self.method == BACKOFF else vars(self)
         return {name: value for name, value in vars(self).items() if name in names}
 
-    def provenance(self, db: Database) -> str:
+    def provenance(self, db: "Database") -> str:
         """One line that is enough to get the same numbers again."""
         shown = {n: ",".join(v) if isinstance(v, tuple) else v for n, v in self.in_effect().items()}
         options = " ".join(f"{name}={value}" for name, value in shown.items() if value)
         return f"themafit={VERSION} index={db.fingerprint} {options}"
 
 
-def default_min_count(db: Database) -> int:
+def default_min_count(db: "Database") -> int:
     """Once in two million tokens, up to 5: a small corpus cannot spare its rare words."""
     return min(max(db.tokens // 2_000_000, 1), 5)
 
 
-def _check(settings: Settings, given: dict[str, Any], db: Database) -> None:
+def _check(settings: Settings, given: dict[str, Any], db: "Database") -> None:
     for name, choices in CHOICES.items():
         check_choice(name, getattr(settings, name), choices)
     for pos in (*settings.filler_pos, *settings.context_pos):
@@ -83,7 +97,7 @@ def _check(settings: Settings, given: dict[str, Any], db: Database) -> None:
         )
 
 
-def settle(db: Database, **options: Any) -> Settings:
+def settle(db: "Database", **options: Any) -> Settings:
     """Fill in the defaults. An option about prototypes, given alone, chooses the centroid."""
     given = {
         name: value for name, value in options.items() if value is not None and value is not False

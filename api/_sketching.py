@@ -1,0 +1,101 @@
+"""Behind `Index.sketch`."""
+
+import os
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import pyarrow as pa
+
+from themafit.queries import overview
+from themafit.queries.words import frequencies
+from themafit.schema.database import Database
+from themafit.schema.errors import OptionError
+from themafit.schema.words import split_word
+from themafit.scoring.resolution import resolve_one
+from themafit.scoring.settings import default_min_count
+
+Side = tuple[str, Database, str]  # a label, the counts, and the word
+
+
+def _contrast(sides: list[Side], measure: str, k: int, relations: int, least: int) -> pa.Table:
+    """For each relation, the partners whose scores favour one side most, then the other.
+
+    A side that never had the partner is given its own lowest score in the relation, or less.
+    """
+    found = [
+        {
+            (r, filler): (count, score)
+            for r, filler, count, score in overview.all_partners(db, word, measure)
+        }
+        for _, db, word in sides
+    ]
+    totals: Counter[str] = Counter()
+    floor: dict[str, float] = defaultdict(float)
+    for side in found:
+        for (relation, _), (count, score) in side.items():
+            totals[relation] += int(count)
+            floor[relation] = min(floor[relation], score)
+    partners = defaultdict(list)
+    for key in sorted({*found[0], *found[1]}):
+        (count_a, a), (count_b, b) = (side.get(key, (0, None)) for side in found)
+        gap = (floor[key[0]] if a is None else a) - (floor[key[0]] if b is None else b)
+        if (count_a if gap > 0 else count_b) >= least and gap and not key[1].endswith("-pro"):
+            partners[key[0]].append((key[1], count_a, count_b, a, b, gap))
+    rows = []
+    for relation in sorted(partners, key=lambda name: (-totals[name], name))[:relations]:
+        for sign, (label, _, _) in zip((1, -1), sides, strict=True):
+            favoured = [row for row in partners[relation] if sign * row[-1] > 0]
+            best = sorted(favoured, key=lambda row: -abs(row[-1]))[: (k + 1) // 2]
+            rows += [(sides[0][0], sides[1][0], relation, label, *row) for row in best]
+    names = ("a", "b", "relation", "favours", "filler", "count_a", "count_b")
+    names += (f"{measure}_a", f"{measure}_b") if measure != "count" else ("score_a", "score_b")
+    return pa.table(
+        {name: [row[at] for row in rows] for at, name in enumerate((*names, "difference"))}
+    )
+
+
+def _corpus_sides(db: Database, word: str, other: str) -> list[Side]:
+    second = Database(db.snapshot, [other])
+    own = [corpus for corpus in db.corpora or db.manifest.corpora if corpus != other]
+    if not own:
+        raise OptionError(f"there is no corpus besides {other!r} to contrast it with.")
+    return [("+".join(own), Database(db.snapshot, own), word), (other, second, word)]
+
+
+def sketch(
+    db: Database,
+    word: str,
+    *,
+    measure: str | None = None,
+    k: int = 8,
+    relations: int = 9,
+    min_count: int | None = None,
+    versus: str | None = None,
+    versus_corpus: str | None = None,
+    html: str | os.PathLike[str] | None = None,
+) -> pa.Table:
+    measure = (measure or ("plmi" if db.holds_weights else "logdice")).lower().replace("-", "_")
+    if db.holds_weights and measure != "plmi":
+        raise OptionError("this index holds weights, which cannot be reweighed. Use plmi.")
+    least = min_count or (0 if db.holds_weights else min(default_min_count(db), 3))
+    word = resolve_one(db, word, None)
+    pos = split_word(word)[1]
+    if versus in db.manifest.corpora and not versus_corpus:
+        versus, versus_corpus = None, versus
+    if versus and versus_corpus:
+        raise OptionError("contrast two words or two corpora, not both.")
+    if versus_corpus:
+        table = _contrast(_corpus_sides(db, word, versus_corpus), measure, k, relations, least)
+    elif versus:
+        other = resolve_one(db, versus, pos)
+        table = _contrast([(word, db, word), (other, db, other)], measure, k, relations, least)
+    else:
+        table = overview.sketch(
+            db, word, measure=measure, k=k, relations=relations, min_count=least
+        )
+    if html:
+        from themafit.reports.sketches import save_page
+
+        facts = {"frequency": frequencies(db, [word])[word], "measure": measure, "min_count": least}
+        save_page(table, word, {"fingerprint": db.fingerprint, **facts}, Path(html))
+    return table

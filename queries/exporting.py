@@ -1,0 +1,45 @@
+"""Whole views and tables, for export."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from themafit.schema.catalog import literal, statements_for, written
+from themafit.schema.database import Database, connect, short_errors
+
+BATCH_ROWS = 100_000
+
+
+def whole_view(db: Database, view: str) -> Iterator[pa.RecordBatch]:
+    db.define([view.removesuffix("()")])
+    with short_errors():
+        yield from db.connection.cursor().sql(f"FROM {view}").to_arrow_reader(BATCH_ROWS)
+
+
+def view_to_parquet(db: Database, view: str, path: Path) -> None:
+    db.define([view])
+    with short_errors():
+        db.connection.execute(
+            f"COPY {view} TO {literal(str(path))} (FORMAT parquet, COMPRESSION zstd)"
+        )
+
+
+def to_duckdb(db: Database, path: Path) -> None:
+    """In the storage format of DuckDB 1.2, so that older clients open it too."""
+    with short_errors(), connect() as target:
+        target.execute(
+            f"ATTACH {literal(str(path))} AS export (STORAGE_VERSION 'v1.2.0'); USE export"
+        )
+        tables = set(written("tables.sql"))
+        for name in sorted(tables):
+            query = db.definitions[name].sql.partition(" AS ")[2]
+            # A file that is passed on should not tell where its owner keeps things.
+            columns = (
+                "* REPLACE (parse_filename(path) AS path)" if name == "stored_sources" else "*"
+            )
+            target.execute(f"CREATE TABLE {name} AS SELECT {columns} FROM ({query})")
+        for statement in statements_for(db.definitions, db.definitions, tables):
+            target.execute(statement)
+        for view, definition in written("views.sql").items():
+            target.execute(f"COMMENT ON VIEW {view} IS {literal(definition.description)}")
