@@ -72,4 +72,5 @@ def as_html(path: Path, database: Callable[[], Database]) -> str:
         for row in table.to_pylist()
     )
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f"<p>{title}</p><table><tr>{head}</tr>{body}</table><p>Views: {', '.join(written('views.sql'))}</p>"
+    names = ", ".join(written("views.sql"))
+    return f"<p>{title}</p><table><tr>{head}</tr>{body}</table><p>Views: {names}</p>"

@@ -278,7 +278,7 @@ class Index:
         `items` is a file, a data set's name, an Arrow table, a pandas frame, a dict of columns
         or a list of dicts. A higher score means a better fit.
         """
-        loaded = self._items(items, role=role, columns=columns, encoding=encoding)
+        loaded = self._items(items, role=role, columns=columns, encoding=encoding, judged=False)
         engine = self._engine
         chosen = settle(engine.db, **settings)
         return self._out(

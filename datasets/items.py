@@ -42,13 +42,14 @@ def load_items(
     columns: Sequence[str] | None = None,
     encoding: str | None = None,
     extra_roles: Collection[str] = (),
+    judged: bool = True,
 ) -> Items:
     """Load a published set by name, a sheet by path ("-" is standard input), or a table.
 
     A table is an Arrow table, a pandas frame, a dict of columns or a list of dicts. `role` is the
     slot of the rows that name none; in a wide sheet its column holds the candidates. `columns`
     names the columns by position. `extra_roles` are the user's own roles. The options do not
-    affect a published set given by name.
+    affect a published set given by name. Unless `judged`, ratings and pairs are not read.
     """
     if isinstance(source, Items):
         return source
@@ -65,7 +66,7 @@ def load_items(
         reading = _read_path(source, vocabulary, columns, encoding)
     else:
         reading = read_layout(sheet_from_memory(source, columns), vocabulary)
-    return _interpret(reading, vocabulary, slot)
+    return _interpret(reading, vocabulary, slot, judged)
 
 
 def _check_exists(path: str) -> None:
@@ -92,11 +93,15 @@ def _read_path(
     return replace(reading, default_role=implied) if implied else reading
 
 
-def _interpret(reading: Reading, vocabulary: Vocabulary, role: str | None = None) -> Items:
+def _interpret(
+    reading: Reading, vocabulary: Vocabulary, role: str | None = None, judged: bool = True
+) -> Items:
     sheet = reading.sheet
     roles = row_roles(reading, vocabulary, role)
     fillers = row_fillers(reading, roles)
     context = row_context(reading, vocabulary, roles)
+    if not judged:
+        return Items(sheet.source, sheet.table, context, roles, fillers, None, {})
     ratings = None if reading.rating_column is None else sheet.numbers(reading.rating_column)
     contrasts = find_contrasts(reading, context, fillers)
     return Items(sheet.source, sheet.table, context, roles, fillers, ratings, contrasts)

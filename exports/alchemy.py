@@ -93,7 +93,7 @@ def engine_on(source: Database) -> sa.Engine:
 
 def _without_secrets(message: str, url: str) -> str:
     """Drivers repeat parts of a URL in their messages, above all when it is malformed."""
-    login = re.match(r"[^/]*//[^:/]*:(.*)@", url)
+    login = re.match(r"[^/]*/+[^:/]*:(.*(?=@)|[^/]*)", url)
     secrets = [login[1], *re.split("[@:/]", login[1])] if login else []
     secrets += re.findall(
         r"(?:password|passwd|pwd|token|secret)(?:=|%3D)([^&;]+)", url, re.IGNORECASE

@@ -55,9 +55,9 @@ def join(left: Array, right: Array) -> tuple[Array, Array]:
 def pairs_within(groups: Array) -> tuple[Array, Array]:
     """All pairs of positions i < j in the same run of equal values."""
     starts = where(run_starts(groups))
-    ends = np.append(starts[1:], len(groups))
+    lengths = np.diff(starts, append=len(groups))
     later = np.arange(1, len(groups) + 1)
-    return ranges(later, np.repeat(ends, ends[: len(starts)] - starts) - later)
+    return ranges(later, np.repeat(starts + lengths, lengths) - later)
 
 
 def follow(pointer: Array, moved: Array) -> None:

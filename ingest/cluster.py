@@ -19,7 +19,7 @@ ITEMS_PER_TASK = 8
 
 
 def _run_share(job: Job[Any, Result], share: int, shares: int) -> list[Result]:
-    """A compressed file has no places to start from, so each task reads it all and counts a share."""
+    """A compressed file cannot be entered midway, so each task reads it all and counts a share."""
     return [job.work(item) for item in islice(job.read(), share, None, shares)]
 
 
@@ -80,7 +80,7 @@ class ClusterWorkers(Workers):
                 self.client.submit(_run_share, job, n, shares, pure=False) for n in range(shares)
             ]
         try:
-            for future in as_completed(futures):
+            for future in as_completed(futures, loop=self.client.loop):
                 yield from future.result()
         finally:
             self.client.cancel(futures)

@@ -52,8 +52,8 @@ def _places(names: list[str], chosen: Mapping[str, str]) -> dict[str, int]:
     for ours, aliases in _ALIASES.items():
         wanted = [str(chosen[ours]).lower()] if ours in chosen else aliases
         found = [names.index(name) for name in wanted if name in names]
-        if not found and wanted[0].isdigit() and 0 < int(wanted[0]) <= len(names):
-            found = [int(wanted[0]) - 1]
+        if wanted[0].isdigit():
+            found = [int(wanted[0]) - 1] if 0 < int(wanted[0]) <= len(names) else []
         if found:
             places[ours] = found[0]
     return places if all(ours in places for ours in (*_NEEDED, *chosen)) else {}

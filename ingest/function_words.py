@@ -34,6 +34,13 @@ def _copular(trees: Trees, tokens: Array) -> Array:
     return kept
 
 
+def _lacking_predicate(trees: Trees, tokens: Array) -> Array:
+    """The tokens whose "be" has neither "there" nor a clause."""
+    complete = trees.governs_label(Label.EXPL, Label.CCOMP, Label.XCOMP)
+    kept: Array = tokens[~complete[trees.head[tokens]]]
+    return kept
+
+
 def demote_copulas(trees: Trees) -> None:
     """woman <- is -> doctor becomes woman <- doctor -> is. "There is" keeps its verb."""
     introducers = trees.labelled(Label.EXPL, Label.NSUBJ)
@@ -44,14 +51,16 @@ def demote_copulas(trees: Trees) -> None:
     exists = existential[trees.head[predicates]]
     trees.label[predicates[exists & ~trees.governs_label(Label.CASE)[predicates]]] = Label.NSUBJ
 
-    # Without a predicate of the usual kind, a place serves: "is in the kitchen", "is here".
-    places = _copular(trees, trees.labelled(Label.PREPOSITION))
+    places = _copular(trees, trees.labelled(Label.PREPOSITION))  # is in the kitchen
+    places = _lacking_predicate(trees, np.append(places[places > trees.head[places]], places))
+    trees.promote(trees.first_per_head(predicates[~exists], places), Label.COP)
+
+
+def demote_copulas_before_adverbs(trees: Trees) -> None:
+    """She is here: the last resort of a "be" that is still no copula."""
     adverbs = _copular(trees, trees.labelled(Label.ADVMOD))
     adverbs = adverbs[(trees.word_class[adverbs] == ADVERB) & (adverbs > trees.head[adverbs])]
-    others = np.concatenate([places[places > trees.head[places]], places, adverbs])
-    complete = existential | trees.governs_label(Label.CCOMP, Label.XCOMP)
-    heirs = trees.first_per_head(predicates[~exists], others[~complete[trees.head[others]]])
-    trees.promote(heirs, Label.COP)
+    trees.promote(trees.first_per_head(_lacking_predicate(trees, adverbs)), Label.COP)
 
 
 def settle_labels(trees: Trees) -> None:

@@ -116,9 +116,16 @@ _MALT = _labels(
 ) | {"SUFFIX": Label.MODIFIER}
 _STANFORD_FAMILY = {**_STANFORD, **_SPACY, **_UD1, **UNIVERSAL}
 
-_CONTENT_HEADS = (
+# UD needs none of these, and they leave its trees as they are. They serve a file of mixed schemes.
+_UD_RULES = (
     function_words.demote_prepositions,
     function_words.demote_copulas,
+    function_words.settle_labels,
+)
+_STANFORD_RULES = (
+    function_words.demote_prepositions,
+    function_words.demote_copulas,
+    function_words.demote_copulas_before_adverbs,
     function_words.settle_labels,
 )
 _MALT_RULES = (
@@ -128,15 +135,16 @@ _MALT_RULES = (
     function_words.demote_prepositions,
     function_words.demote_copulas,
     malt.name_by_word_class,
+    function_words.demote_copulas_before_adverbs,
     function_words.settle_labels,
 )
 SCHEMES = {
     scheme.name: scheme
     for scheme in (
-        Scheme("ud", UNIVERSAL, _CONTENT_HEADS, labels_agents=True),
-        Scheme("ud1", _UD1, _CONTENT_HEADS, labels_agents=False),
-        Scheme("stanford", _STANFORD, _CONTENT_HEADS, labels_agents=False),
-        Scheme("spacy", _SPACY, _CONTENT_HEADS, labels_agents=True),
+        Scheme("ud", UNIVERSAL, _UD_RULES, labels_agents=True),
+        Scheme("ud1", _UD1, _UD_RULES, labels_agents=False),
+        Scheme("stanford", _STANFORD, _STANFORD_RULES, labels_agents=False),
+        Scheme("spacy", _SPACY, _STANFORD_RULES, labels_agents=True),
         Scheme("malt", _MALT, _MALT_RULES, labels_agents=False),
     )
 }

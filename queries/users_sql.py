@@ -27,7 +27,7 @@ _HARMLESS = {
 _WRITES_LOGS = re.compile(r"enable_(logging|profiling)\W*\(", re.IGNORECASE)
 
 
-def check_only_reads(db: Database, sql: str) -> list[str]:
+def check_only_reads(db: Database, sql: str) -> list[duckdb.Statement]:
     """The statements in the text."""
     statements = db.connection.extract_statements(sql)
     for statement in statements:
@@ -37,7 +37,7 @@ def check_only_reads(db: Database, sql: str) -> list[str]:
                 f"only queries and CREATE TEMP can run here, not {statement.type.name}: the index "
                 "is read-only. To save a result use -o FILE; for a database to change, `export`."
             )
-    return [statement.query for statement in statements]
+    return list(statements)
 
 
 def add_table(db: Database, name: str, table: object) -> None:
@@ -60,6 +60,16 @@ def _own_parameters(statement: str, parameters: Parameters, last: bool) -> Param
     return parameters or None if last else None
 
 
+def _start(db: Database, sql: str, bound: Parameters) -> pa.RecordBatchReader | None:
+    try:
+        result = db.connection.sql(sql, params=bound)
+        return None if result is None else result.to_arrow_reader(BATCH_ROWS)
+    except duckdb.CatalogException:
+        if not db.define(db.definitions):
+            raise
+    return _start(db, sql, bound)  # "did you mean" now knows every view
+
+
 def stream(db: Database, sql: str, parameters: Parameters = None) -> pa.RecordBatchReader:
     """The rows of the last statement. Positional parameters belong to that one."""
     with short_errors():
@@ -68,14 +78,11 @@ def stream(db: Database, sql: str, parameters: Parameters = None) -> pa.RecordBa
             raise QueryError("the query is empty.")
         db.define_for(sql)
         for number, statement in enumerate(statements, 1):
-            bound = _own_parameters(statement, parameters, number == len(statements))
-            try:
-                result = db.connection.sql(statement, params=bound)
-                reader = None if result is None else result.to_arrow_reader(BATCH_ROWS)
-            except duckdb.CatalogException:
-                db.define(db.definitions)  # so that "did you mean" knows every view
-                result = db.connection.sql(statement, params=bound)
-                reader = None if result is None else result.to_arrow_reader(BATCH_ROWS)
+            last = number == len(statements)
+            reader = _start(db, statement.query, _own_parameters(statement.query, parameters, last))
+            if reader and (not last or statement.type.name == "CREATE"):
+                reader.read_all()
+                reader = None
     if reader is None:
         return pa.table({}).to_reader()
     return pa.RecordBatchReader.from_batches(reader.schema, _batches(db, reader))

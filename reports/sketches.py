@@ -43,7 +43,8 @@ def _box(relation: str, rows: list[dict[str, Any]], score: str) -> list[str]:
 def _legend(table: pa.Table) -> str:
     first, score = table.slice(0, 1).to_pylist()[0], table.column_names[-1]
     if "favours" in first:
-        return f"count in {first['a']}, count in {first['b']}, difference in score (+ favours {first['a']})"
+        a, b = first["a"], first["b"]
+        return f"partner, count for {a}, count for {b}, difference in score (+ favours {a})"
     return f"{first['word']}: partner, count, {score}"
 
 

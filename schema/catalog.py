@@ -79,9 +79,14 @@ def definitions(index: Path, segments: Sequence[Segment], weights: bool) -> dict
         found[table] = Definition("TABLE", view, definition.description)
         name = table.replace("stored_", "pooled_")
         macros[f"{name}(chosen := NULL)"] = "TABLE " + _pooled(table, len(segments) == 1)
-    corpora = [literal(name) for name in sorted({s.corpus for s in segments})] or ["''"]
+    sizes: dict[str, int] = {}
+    for segment in segments:
+        sizes[literal(segment.corpus)] = sizes.get(literal(segment.corpus), 0) + int(segment.tokens)
     for name, macro in _BY_CORPUS.items():
-        parts = (f"SELECT {corpus} AS corpus, * FROM {macro}([{corpus}])" for corpus in corpora)
+        parts = (
+            f"SELECT {corpus} AS corpus, *, {tokens} AS tokens FROM {macro}([{corpus}])"
+            for corpus, tokens in (sizes or {"''": 0}).items()
+        )
         macros[f"{name}_by_corpus()"] = "TABLE " + " UNION ALL ".join(parts)
     for signature, body in macros.items():
         found[signature.partition("(")[0]] = Definition(

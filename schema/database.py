@@ -80,10 +80,13 @@ class Database:
     def fingerprint(self) -> str:
         return self.manifest.fingerprint(self.corpora)
 
-    def define(self, names: Iterable[str]) -> None:
+    def define(self, names: Iterable[str]) -> bool:
+        """Whether any of them was new."""
         with self._lock:
+            before = len(self._defined)
             for statement in statements_for(names, self.definitions, self._defined):
                 self.connection.execute(statement)
+            return len(self._defined) > before
 
     def define_for(self, sql: str) -> None:
         """For users' SQL, which may name a view anywhere, or ask what there is."""

@@ -34,6 +34,9 @@ CREATE MACRO log_likelihood_of(o, n_t, n_f, n) AS 2 * sign(o - two_way(n_t, n_f,
     + cell_likelihood(n - n_t - n_f + o, two_way(n - n_t, n - n_f, n))
 );
 
+-- NULL for imported counts, whose corpus has no known size.
+CREATE MACRO per_million_of(o, tokens) AS 1e6 * o / nullif(tokens, 0);
+
 -- The part of speech of a word: `n` of `sun-god-n`.
 CREATE MACRO pos_of(word) AS CASE WHEN ends_with(word, '-pro') THEN 'pro' ELSE word[-1] END;
 

@@ -74,15 +74,13 @@ SELECT corpus, path, format, scheme, sentences, tokens, left_out FROM stored_sou
 -- The words of each corpus.
 CREATE VIEW corpus_words AS
 SELECT corpus, word, lemma_of(word) AS lemma, pos_of(word) AS pos, frequency,
-    1e6 * frequency / nullif(tokens, 0) AS per_million
-FROM words_by_corpus() JOIN corpora USING (corpus);
+    per_million_of(frequency, tokens) AS per_million
+FROM words_by_corpus();
 
 -- The triples of each corpus.
 CREATE VIEW corpus_triples AS
-SELECT t.*, 1e6 * count / nullif(tokens, 0) AS per_million
-FROM triples_by_corpus() AS t JOIN corpora USING (corpus);
+SELECT * EXCLUDE (tokens), per_million_of(count, tokens) AS per_million FROM triples_by_corpus();
 
 -- The links of each corpus, weighted by that corpus's own marginals.
 CREATE VIEW corpus_plmi AS
-SELECT l.*, 1e6 * count / nullif(tokens, 0) AS per_million
-FROM plmi_by_corpus() AS l JOIN corpora USING (corpus);
+SELECT * EXCLUDE (tokens), per_million_of(count, tokens) AS per_million FROM plmi_by_corpus();

@@ -43,13 +43,13 @@ class _Typed:
 
     @staticmethod
     def read(text: str, pos: str) -> "_Typed":
-        lemma, suffix = split_word(re.sub(r"[ \t\r\n]+", " ", normalise(text)).strip())
+        lemma, suffix = split_word(re.sub(r"[ \t\r\n]+", " ", normalise(text)).strip(" "))
         return _Typed(lemma, suffix or pos, suffix is not None)
 
     def phrases(self) -> list[tuple[str, bool]]:
         """What to look for, best first, and whether it is only the head."""
         bare = _ARTICLES[self.pos].sub("", self.text) if self.pos in _ARTICLES else self.text
-        parts = [part for part in re.split(r"[ _-]", bare) if part]
+        parts = [part for part in re.split(r"[\s_-]", bare) if part]
         whole = dict.fromkeys([self.text, bare, *(glue.join(parts) for glue in (" ", "-", ""))])
         head = parts[:1] if self.pos == "v" and "-" not in bare else parts[-1:]
         if self.pos == "n" and "of" in parts[1:]:  # a cup of tea

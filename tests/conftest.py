@@ -1,8 +1,13 @@
+import itertools
 import os
 from pathlib import Path
 
 import pytest
+from corpora import write
 from hypothesis import HealthCheck, settings
+
+from themafit import Index
+from themafit.demo.corpus import write_corpus
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -30,3 +35,40 @@ def private_folders(tmp_path_factory):
         patch.setenv("THEMAFIT_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("THEMAFIT_DATA", str(tmp_path_factory.mktemp("data")))
         yield
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Make an index of some text, through the public API."""
+    numbers = itertools.count()
+
+    def build(text, name="corpus.conllu", **options):
+        folder = tmp_path / f"built-{next(numbers)}"
+        index = Index(folder / "index")
+        index.added = index.ingest(
+            write(folder / name, text), **{"workers": 2, "memory": "1GB", **options}
+        )
+        return index
+
+    return build
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    """Cut the work into pieces of a given size, to reach with little text what much text does."""
+
+    def resize(batch_bytes, part_rows=50):
+        monkeypatch.setattr("themafit.ingest.resources.LARGEST_BATCH", batch_bytes)
+        monkeypatch.setattr("themafit.ingest.resources.LARGEST_PART", part_rows)
+
+    return resize
+
+
+@pytest.fixture(scope="session")
+def everyday(tmp_path_factory):
+    """An index of the demo's corpus."""
+    folder = tmp_path_factory.mktemp("everyday")
+    write_corpus(folder / "everyday.conllu")
+    index = Index(folder / "index")
+    index.ingest(folder / "everyday.conllu")
+    return index

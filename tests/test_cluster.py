@@ -1,0 +1,70 @@
+import gzip
+import socket
+import subprocess
+import sys
+
+import pytest
+from corpora import conllu, counts, random_events, run, write
+
+from themafit import Index
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A real scheduler and two worker processes, on loopback."""
+    from distributed import Client
+
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    address = f"tcp://127.0.0.1:{port}"
+
+    def start(*arguments):
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *arguments,
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+        ]
+        command += ["--dashboard-address", "127.0.0.1:0"]
+        return subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL)
+
+    processes = [start("scheduler", "--port", str(port))]
+    processes += [start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+    try:
+        with Client(address, timeout=90, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=90)
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_that_loses_a_worker_counts_as_one_machine_does(cluster, tmp_path, small_batches):
+    address, workers = cluster
+    for seed in range(6):
+        write(tmp_path / "corpus" / f"{seed}.conllu", conllu(*random_events(seed, 2000)))
+    large = conllu(*random_events(9, 12_000)).encode()
+    write(tmp_path / "corpus" / "large.conllu.gz", gzip.compress(large, compresslevel=0))
+    local = Index(tmp_path / "local")
+    local.ingest(tmp_path / "corpus")
+    small_batches(40_000, 5000)
+    killed_at = []
+
+    def kill_one(stage, done, total, unit):
+        if done and not killed_at:
+            workers[0].kill()
+            killed_at.append((stage, done / total))
+
+    remote = Index(tmp_path / "remote", progress=kill_one)
+    remote.ingest(tmp_path / "corpus", scheduler=address)
+    assert killed_at[0] < ("Counting", 0.5)
+    assert counts(remote) == counts(local)
+    assert remote.info()["fingerprint"] == local.info()["fingerprint"]
+
+    bad = write(tmp_path / "bad.conllu", large[:9000] + b"\xff")
+    assert "bad.conllu:" in run("ingest", tmp_path / "other", bad, "--scheduler", address).stderr
