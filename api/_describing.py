@@ -36,8 +36,8 @@ def info(db: Database) -> pa.Table:
         }
         for corpus in sorted({*found, *unfinished})
     ]
-    names = ("corpus", *_NUMBERS, "scheme", "status", "segments", "bytes", "links", "window")
-    names += ("format", "fingerprint")
+    names = ["corpus", *_NUMBERS, "scheme", "status", "segments", "bytes", "links", "window"]
+    names += ["format", "fingerprint"]
     return pa.table({name: [row[name] for row in rows] for name in names})
 
 

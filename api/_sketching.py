@@ -47,7 +47,7 @@ def _contrast(sides: list[Side], measure: str, k: int, relations: int, least: in
             favoured = [row for row in partners[relation] if sign * row[-1] > 0]
             best = sorted(favoured, key=lambda row: -abs(row[-1]))[: (k + 1) // 2]
             rows += [(sides[0][0], sides[1][0], relation, label, *row) for row in best]
-    names = ("a", "b", "relation", "favours", "filler", "count_a", "count_b")
+    names = ["a", "b", "relation", "favours", "filler", "count_a", "count_b"]
     names += (f"{measure}_a", f"{measure}_b") if measure != "count" else ("score_a", "score_b")
     return pa.table(
         {name: [row[at] for row in rows] for at, name in enumerate((*names, "difference"))}

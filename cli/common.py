@@ -68,10 +68,10 @@ def index_argument(command: Callable[..., Any]) -> Callable[..., Any]:
     return opened
 
 
-class _Listed(click.ParamType):
+class _Listed(click.ParamType[Any]):
     """Values of another type, with commas between."""
 
-    def __init__(self, inner: click.ParamType) -> None:
+    def __init__(self, inner: click.ParamType[Any]) -> None:
         self.inner, self.name = inner, inner.name
 
     def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
@@ -82,7 +82,7 @@ class _Listed(click.ParamType):
 
 
 _COUNT = click.IntRange(min=1)
-_SETTINGS: dict[str, tuple[click.ParamType | None, str]] = {
+_SETTINGS: dict[str, tuple[click.ParamType[Any] | None, str]] = {
     "method": (click.STRING, "backoff, centroid, onebest, 2clusters, kclusters or overlap."),
     "model": (None, "How fillers are chosen. Default: deps."),
     "compose": (None, "How several given words combine. Default: sum."),

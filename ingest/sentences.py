@@ -58,7 +58,7 @@ def _in_cycles(head: Array, longest: int) -> Array:
 
 def _sentence_starts(ids: Array, line: Array, broken: Array, breaks: Array) -> Array:
     """A sentence starts at id 1, or after a break if the numbering does not simply go on."""
-    starts = ids == 1
+    starts: Array = ids == 1
     starts[:1] = True
     after = np.searchsorted(line, breaks)
     after = after[(after > 0) & (after < len(ids))]

@@ -32,7 +32,7 @@ class Trees:
     def labelled(self, *labels: Label) -> Array:
         """The tokens with one of the labels, roots aside."""
         tokens = where(self.is_labelled(slice(None), *labels))
-        return tokens[self.head[tokens] != ROOT]
+        return np.compress(self.head[tokens] != ROOT, tokens)
 
     def has(self, tokens: Array, cue: int) -> Array:
         mask: Array = self.cues[tokens] & cue > 0

@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
@@ -97,7 +98,7 @@ def text_width(text: str) -> int:
     if text.isascii():
         return len(text)
     visible = (c for c in text if not unicodedata.combining(c))
-    return sum(1 + (unicodedata.east_asiantext_width(c) in "WF") for c in visible)
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in visible)
 
 
 def _write_aligned(rows: Rows, out: TextIO) -> None:
@@ -108,9 +109,8 @@ def _write_aligned(rows: Rows, out: TextIO) -> None:
         for t in rows.schema.types
     ]
     batches = ([list(map(display, column)) for column in columns] for columns in _batches(rows))
-    columns: list[list[str]] | None = next(batches, [[] for _ in names])
-    assert columns is not None
-    widths = [max(map(text_width, [n, *column])) for n, column in zip(names, columns, strict=True)]
+    first: list[list[str]] = next(batches, None) or [[] for _ in names]
+    widths = [max(map(text_width, [n, *column])) for n, column in zip(names, first, strict=True)]
 
     def write(row: Any) -> None:
         padded = (
@@ -123,10 +123,9 @@ def _write_aligned(rows: Rows, out: TextIO) -> None:
 
     write(names)
     write(["-" * width for width in widths])
-    while columns is not None:
+    for columns in chain([first], batches):
         for row in zip(*columns, strict=True):
             write(row)
-        columns = next(batches, None)
 
 
 def _write_parquet(rows: Rows, path: Path) -> None:

@@ -117,7 +117,11 @@ class Engine:
         starts = {}
         for context, answer in answers.items():
             starts[context] = len(columns["score"])
-            values = {"score": answer.score, "missing": answer.missing, **answer.evidence}
+            values: dict[str, Any] = {
+                "score": answer.score,
+                "missing": answer.missing,
+                **answer.evidence,
+            }
             for name, column in columns.items():
                 column += values.get(name) or [None] * len(answer.score)
         reasons = dict.fromkeys(place for place in places if isinstance(place, str))

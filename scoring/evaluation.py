@@ -46,7 +46,7 @@ def _ratings(scores: Array, human: Judgements, chosen: Array) -> list[dict[str, 
     found: list[dict[str, Any]] = [{} for _ in scores]
     if len(kept) >= FEWEST_RATED:
         statistics = [metrics.spearman(own[kept], human.ratings[kept]) for own in scores]
-        found = _summaries(statistics, [human.verbs[item] for item in kept])
+        found = _summaries(statistics, [human.verbs[item] for item in kept.tolist()])
     counts = {"metric": "spearman", "items": int(chosen.sum()), "covered": len(kept)}
     return [
         counts | {"covered_alone": int(s.sum())} | f for s, f in zip(scored, found, strict=True)
@@ -56,7 +56,7 @@ def _ratings(scores: Array, human: Judgements, chosen: Array) -> list[dict[str, 
 def _choices(scores: Array, human: Judgements, chosen: Array, metric: str) -> list[dict[str, Any]]:
     pairs = np.array(human.contrasts[metric], np.intp).reshape(-1, 2)
     pairs = pairs[chosen[pairs[:, 0]]]
-    scored = ~np.isnan(scores[:, pairs]).any(axis=2)
+    scored: Any = ~np.isnan(scores[:, pairs]).any(axis=2)
     good, bad = pairs[scored.all(axis=0)].T
     found: list[dict[str, Any]] = [{} for _ in scores]
     if len(good):

@@ -29,8 +29,7 @@ def row_norms(matrix: Any) -> Array:
         norms: Array = np.linalg.norm(matrix, axis=1)
         return norms
     squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
-    norms = np.sqrt(squares.sum(axis=1))
-    return norms
+    return np.asarray(np.sqrt(squares.sum(axis=1)))
 
 
 def reciprocal(values: Array) -> Array:

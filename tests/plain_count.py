@@ -146,11 +146,12 @@ def relative_links(tokens):
             if gap and not (verb.has_object or verb.passive or noun in TIMES_AND_WAYS):
                 verb.has_object = True
                 yield verb, "obj", verb.head, verb.head
-        elif verb.xpos in ("VBN", "VBG") or verb.passive:
-            if not (verb.has_auxiliary or verb.under("mark", "case")):
-                verb.passive |= verb.xpos == "VBN"
-                verb.has_subject = True
-                yield verb, "nsubj", verb.head, verb.head
+        elif (verb.xpos in ("VBN", "VBG") or verb.passive) and not (
+            verb.has_auxiliary or verb.under("mark", "case")
+        ):
+            verb.passive |= verb.xpos == "VBN"
+            verb.has_subject = True
+            yield verb, "nsubj", verb.head, verb.head
 
 
 def shared_subjects(tokens, links):

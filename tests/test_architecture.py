@@ -18,7 +18,7 @@ MAY_IMPORT = {
     "ingest": {"schema"},
     "queries": {"schema"},
     "datasets": {"schema"},
-    "reports": {"schema"},
+    "reports": {"scoring", "schema"},
     "demo": set(),
     "scoring": {"queries", "datasets", "schema"},
     "exports": {"scoring", "queries", "schema"},

@@ -135,6 +135,12 @@ def test_odd_words_stay_text_in_every_output(odd, tmp_path):
     assert run("fillers", odd.path, "--role", "verb", "--as", "patient", "--", "-1").exit_code == 0
 
 
+def test_a_table_lines_up_in_any_script(odd):
+    query = "FROM (VALUES ('猫', 1), ('café', 22), ('e' || chr(769), 3)) AS t(word, n)"
+    lines = run("sql", odd.path, query).stdout.splitlines()
+    assert lines[2:] == ["猫     1", "café  22", "e\u0301      3"]
+
+
 def test_a_failed_query_keeps_the_old_output_file(odd, tmp_path):
     old = write(tmp_path / "out.tsv", "mine")
     assert (
@@ -161,7 +167,8 @@ def test_a_pipe_that_closes_ends_a_huge_result_quietly(everyday):
 def test_sketches_and_contrasts(everyday, tmp_path):
     best = rows(
         everyday,
-        "SELECT filler, logdice FROM associations WHERE target = 'cut-v' AND relation = 'obj' ORDER BY 2 DESC, 1 LIMIT 3",
+        "SELECT filler, logdice FROM associations WHERE target = 'cut-v' "
+        "AND relation = 'obj' ORDER BY 2 DESC, 1 LIMIT 3",
     )
     sketch = everyday.sketch("cut", k=3).to_pylist()
     assert [(row["filler"], row["logdice"]) for row in sketch if row["relation"] == "obj"] == best

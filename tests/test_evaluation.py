@@ -140,7 +140,8 @@ def test_bags_tie_on_every_one_of_chows_reversals(shared, tmp_path, monkeypatch)
 @pytest.mark.parametrize(
     "sheet",
     [
-        "\ufeffMy stimuli;;\r\n;;\r\nSubj; Verb ;Patient\r\nThe Butcher;CUT;the meat\r\n;;\r\nbarber;cut;hair\r\n",
+        "\ufeffMy stimuli;;\r\n;;\r\nSubj; Verb ;Patient\r\n"
+        "The Butcher;CUT;the meat\r\n;;\r\nbarber;cut;hair\r\n",
         "A0\tverb\tARG1\nbutcher\tcut\tmeat\nbarber\tcut\thair",
     ],
 )

@@ -144,7 +144,8 @@ ROLES_2009 = """\
 def test_semantic_roles_as_links(build):
     plain = {"cut-v ARG0 owner-n", "cut-v ARG1 bread-n", "cut-v ARGM-LOC bed-n"}
     extra = {"owner-n verb bread-n", "owner-n coargument bed-n", "bread-n coargument bed-n"}
-    assert triples(index := build(ROLES_2009, links="sddm")) == plain
+    index = build(ROLES_2009, links="sddm")
+    assert triples(index) == plain
     assert triples(build(ROLES_2009, links="sddmx")) == plain | extra
     assert index.fillers("cut", "location")["filler"].to_pylist() == ["bed-n"]
     assert index.fillers("owner-n", "patient")["filler"].to_pylist() == ["bread-n"]

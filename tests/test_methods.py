@@ -108,7 +108,8 @@ def test_composition(index, plain, compose, slot):
 
 def test_further_participants_come_through_coarguments(index, plain):
     def tools(word, relation):
-        query = f"SELECT filler1, filler2, sum(count)::INT FROM coarguments WHERE relation1 = '{relation}' AND relation2 = 'obl:with' GROUP BY ALL"
+        query = "SELECT filler1, filler2, sum(count)::INT FROM coarguments "
+        query += f"WHERE relation1 = '{relation}' AND relation2 = 'obl:with' GROUP BY ALL"
         pairs = rows(index, query)
         rate = sum(n for *_, n in pairs) * plain.word[word] / plain.n**2
         weights = {f: n * math.log(n / (rate * plain.word[f])) for t, f, n in pairs if t == word}
@@ -127,7 +128,8 @@ def test_further_participants_come_through_coarguments(index, plain):
 
 @pytest.mark.parametrize("model", ["boa", "bow"])
 def test_bags_choose_other_fillers_for_the_same_vectors(index, plain, model):
-    query = f"SELECT filler FROM {model}_fillers WHERE target = 'verb2-v' AND filler LIKE '%-n' ORDER BY rank LIMIT 6"
+    query = f"SELECT filler FROM {model}_fillers WHERE target = 'verb2-v' "
+    query += "AND filler LIKE '%-n' ORDER BY rank LIMIT 6"
     prototype = plain.prototype(filler for (filler,) in rows(index, query))
     assert scores(index, {"verb": "verb2"}, model=model, k=6) == pytest.approx(
         plain.cosines([prototype])

@@ -7,7 +7,8 @@ from corpora import counts, run, triples, write
 from themafit import Index, InputError
 
 MODEL = "en_core_web_sm"
-TEXT = "The chef cut the bread with a\nknife.\n\nThe bone was eaten by the dog. She picked up the box.\n"
+TEXT = "The chef cut the bread with a\nknife.\n\n"
+TEXT += "The bone was eaten by the dog. She picked up the box.\n"
 
 
 @pytest.fixture(autouse=True)

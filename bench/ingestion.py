@@ -1,0 +1,115 @@
+"""Ingestion: against the baseline and the readers, in every shape and format, and at scale."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from inputs import FORMATS, SHARED, Inputs
+from measure import THEMAFIT, Cost, against, cost, heading, row
+
+import themafit
+
+READERS = {
+    "conllu": "import conllu; sum(map(len, conllu.parse_incr(open(path))))",
+    "pyconll": "from pyconll.conllu import conllu; sum(len(s.tokens) for s in conllu.iter_from_file(path))",
+    "rustling": "import rustling; rustling.read_conllu(path)",
+}
+DECOMPRESS = """
+import pathlib, sys, concurrent.futures, os, xopen
+def read(path):
+    with xopen.xopen(path, "rb", threads=0) as file:
+        while file.read(1 << 21): pass
+with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+    list(pool.map(read, pathlib.Path(sys.argv[1]).iterdir()))
+"""
+
+
+def warm(source: Path) -> None:
+    """Read it once, so that no contender pays for the disk."""
+    for path in source.iterdir() if source.is_dir() else [source]:
+        with open(path, "rb") as file:
+            while file.read(1 << 24):
+                pass
+
+
+def ingest(index: Path, source: Path, *options: str, runs: int = 2) -> Cost:
+    """The better of some runs, each into a new index."""
+    costs = []
+    for _ in range(runs):
+        shutil.rmtree(index, ignore_errors=True)
+        if runs > 1:
+            warm(source)
+        costs.append(cost(THEMAFIT, "ingest", index, source, *options))
+    return min(costs, key=lambda one: one.seconds)
+
+
+def tokens(index: Path) -> int:
+    return int(sum(themafit.Index(index).info()["tokens"].to_pylist()))
+
+
+def against_the_baseline(inputs: Inputs) -> None:
+    heading("Ingestion", "what", "s", "million tokens a second", "peak GB", "ratio", "target")
+    index = inputs.work / "index-reference"
+    ours = ingest(index, inputs.reference())
+    size = tokens(index)
+
+    def show(
+        name: str, found: Cost, ratio: float | str = "", target: str = "", n: int = size
+    ) -> None:
+        row(name, found.seconds, n / found.seconds / 1e6, found.gigabytes, ratio, target)
+
+    warm(inputs.reference())
+    script, out = SHARED / "baseline" / "count_loop.py", inputs.work / "baseline.tsv"
+    baseline = cost(sys.executable, script, out, *inputs.files())
+    out.unlink()
+    show("`count_loop.py`, the baseline", baseline)
+    speed = baseline.seconds / ours.seconds
+    show(
+        "`ingest`; ratio of speed to the baseline's", ours, speed, against(speed, 8, at_least=True)
+    )
+    scratch = inputs.work / "index-scratch"
+    for name, source in (("10,000 files", inputs.many_files()), ("one file", inputs.one_file())):
+        ratio = (found := ingest(scratch, source)).seconds / ours.seconds
+        show(f"as {name}; ratio of time to the plain files'", found, ratio, against(ratio, 1.5))
+    for suffix in ("gz", "zst"):
+        found = ingest(scratch, inputs.compressed(suffix))
+        bare = cost(sys.executable, "-c", DECOMPRESS, inputs.compressed(suffix))
+        ratio = found.seconds / max(ours.seconds, bare.seconds)
+        show(
+            f"as {suffix} (decompression alone: {bare.seconds:.1f} s)",
+            found,
+            ratio,
+            against(ratio, 1.3),
+        )
+    show("2 million tokens", ingest(scratch, inputs.small()), n=tokens(scratch))
+    for name, code in READERS.items():
+        found = cost(sys.executable, "-c", f"path = {str(inputs.small())!r}; {code}")
+        show(f"only reading those with {name}", found, n=tokens(scratch))
+
+
+def formats(inputs: Inputs) -> None:
+    heading("Formats", "format", "s", "time per token, to CoNLL-U's", "target")
+    index, first = inputs.work / "index-scratch", None
+    for name in FORMATS:
+        found = ingest(index, inputs.in_format(name))
+        first = first or found.seconds / tokens(index)
+        ratio = found.seconds / tokens(index) / first
+        row(name, found.seconds, ratio, against(ratio, 1.5))
+
+
+def at_scale(inputs: Inputs, copies: int) -> None:
+    heading(f"{copies} copies under `--memory 4GB`", "what", "measured", "target")
+    index, scratch = inputs.work / "index-large", inputs.work / "index-scratch"
+    one = ingest(scratch, inputs.compressed("zst"), "--memory", "4GB")
+    large = ingest(index, inputs.copies(copies), "--memory", "4GB", runs=1)
+    ratio = large.seconds / tokens(index) / (one.seconds / tokens(scratch))
+    row("tokens, and seconds", f"{tokens(index):,} in {large.seconds:.0f}", "")
+    row("the index, in GB", sum(themafit.Index(index).info()["bytes"].to_pylist()) / 1e9, "")
+    row("peak memory, in GB", large.gigabytes, against(large.gigabytes, 4))
+    row("time per token, to one copy's", ratio, against(ratio, 1.5))
+    new = inputs.work / "addition.conllu"
+    new.write_bytes(b"# new\n" + inputs.small().read_bytes())
+    alone = ingest(scratch, new)
+    added = cost(THEMAFIT, "ingest", index, new)
+    ratio = added.seconds / alone.seconds
+    row("adding 2 million tokens, to the same in an empty index", ratio, against(ratio, 3))
