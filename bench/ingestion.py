@@ -11,7 +11,7 @@ import themafit
 
 READERS = {
     "conllu": "import conllu; sum(map(len, conllu.parse_incr(open(path))))",
-    "pyconll": "from pyconll.conllu import conllu; sum(len(s.tokens) for s in conllu.iter_from_file(path))",
+    "pyconll": "import pyconll; sum(map(len, pyconll.iter_from_file(path)))",
     "rustling": "import rustling; rustling.read_conllu(path)",
 }
 DECOMPRESS = """

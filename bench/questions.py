@@ -93,7 +93,8 @@ CACHED = [
 
 def _vocabulary(index: Path, relation: str, pos: str, size: int) -> list[str]:
     query = """
-    SELECT target FROM links WHERE relation = $r AND ends_with(target, $pos) AND target NOT LIKE '% %'
+    SELECT target FROM links WHERE relation = $r AND ends_with(target, $pos)
+        AND target NOT LIKE '% %'
     GROUP BY target ORDER BY sum(count) DESC, target LIMIT $size
     """
     found = themafit.Index(index).sql(query, {"r": relation, "pos": pos, "size": size})

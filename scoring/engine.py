@@ -87,7 +87,16 @@ class Engine:
             raise StoreError(
                 f"{self.db.snapshot.path} is empty. Add a corpus with `themafit ingest`."
             )
-        scorer: Scorer = self.prototype_scorer(settings)
+        if settings.method != BACKOFF:
+            scorer: Scorer = self.prototype_scorer(settings)
+            return scorer
+        from themafit.scoring.backoff.scorer import BackoffScorer
+
+        key = (BACKOFF, settings.vectors)
+        scorer = self._spaces.get(key) or BackoffScorer(
+            self.db, self.roles, settings.vectors, self.progress
+        )
+        self._spaces[key] = scorer
         return scorer
 
     def score(
