@@ -1,0 +1,148 @@
+"""The sheet of items: its rows from the chosen verbs, or from a sheet that the user has edited."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from themafit.datasets.sheets import read_sheet
+from themafit.queries.words import frequencies
+from themafit.schema.errors import InputError
+from themafit.schema.words import normalise, split_word
+from themafit.scoring.engine import Engine, pose
+from themafit.scoring.settings import Settings
+from themafit.study.design_patients import Pair
+from themafit.study.design_verbs import MONOSEMOUS, POLYSEMOUS, Verb
+from themafit.study.prompts import Prompts
+from themafit.study.wordnet import WordNet
+
+Row = dict[str, Any]
+
+SHEET = pa.schema(
+    {
+        "item": pa.int64(),
+        **dict.fromkeys(("verb", "role", "filler", "polysemy", "fit", "frequency"), pa.string()),
+        **dict.fromkeys(("sense", "verb_frequency", "filler_frequency"), pa.int64()),
+        "score": pa.float64(),
+        **dict.fromkeys(("prompt", "alternatives", "other_synonyms", "matched_verb"), pa.string()),
+        "synsets": pa.int64(),
+        **dict.fromkeys(("gloss", "note"), pa.string()),
+    }
+)
+_LEVELS = {
+    "polysemy": (MONOSEMOUS, POLYSEMOUS),
+    "fit": ("good", "bad"),
+    "frequency": ("frequent", "rare"),
+    "sense": ("1", "2", ""),
+}
+_KEPT_AS_EDITED = ("prompt", "alternatives", "other_synonyms", "matched_verb", "gloss")
+
+
+def proposed_rows(matched: Sequence[tuple[Verb, Verb]]) -> list[Row]:
+    rows: list[Row] = []
+    for verbs in matched:
+        for verb, other in (verbs, verbs[::-1]):
+            shared = {"verb": verb.lemma, "polysemy": verb.polysemy, "matched_verb": other.lemma}
+            for number, (pair, synset) in enumerate(verb.good, 1):
+                sense = number if verb.polysemy == POLYSEMOUS else None
+                good = shared | {"fit": "good", "sense": sense, "gloss": synset.definition()}
+                rows += _both_nouns(good, pair, verb.alternatives)
+            assert verb.bad
+            rows += _both_nouns(
+                shared | {"fit": "bad", "sense": None}, verb.bad, verb.bad_alternatives
+            )
+    return rows
+
+
+def _both_nouns(shared: Row, pair: Pair, alternatives: Sequence[Pair]) -> Iterator[Row]:
+    others = ", ".join("/".join(other.nouns) for other in alternatives) or None
+    yield shared | {"frequency": "frequent", "filler": pair.frequent, "alternatives": others}
+    synonyms = ", ".join(pair.other_synonyms) or None
+    yield shared | {"frequency": "rare", "filler": pair.rare, "other_synonyms": synonyms}
+
+
+def edited_rows(path: str | os.PathLike[str]) -> list[Row]:
+    """The words, conditions and remarks. What is measured gets measured again."""
+    sheet = read_sheet(path, is_header=lambda row: {"verb", "filler"} <= set(row))
+    needed = ("verb", "filler", *_LEVELS)
+    if lacking := [name for name in needed if name not in sheet.cells]:
+        message = f"no column {lacking[0]!r}. A sheet of items needs: {', '.join(needed)}."
+        raise InputError(sheet.source, sheet.header_line, message)
+    rows: dict[tuple[object, ...], Row] = {}
+    kinds: dict[str, str] = {}
+    for at in range(len(sheet.lines)):
+        row: Row = {name: split_word(normalise(sheet.cells[name][at]))[0] for name in needed}
+        for name, levels in _LEVELS.items():
+            if row[name] not in levels:
+                choices = " or ".join(level or "nothing" for level in levels)
+                raise sheet.error(at, f"{name} is {row[name]!r}. Write {choices}.")
+        if not row["verb"] or not row["filler"]:
+            raise sheet.error(at, "an item needs a verb and a filler. Fill them in, or remove it.")
+        if kinds.setdefault(row["verb"], row["polysemy"]) != row["polysemy"]:
+            raise sheet.error(at, f"{row['verb']} is {kinds[row['verb']]} above. Choose one.")
+        if (key := (row["verb"], row["fit"], row["sense"], row["frequency"])) in rows:
+            raise sheet.error(at, f"{row['verb']} already has an item in this condition. Keep one.")
+        row["sense"] = int(row["sense"]) if row["sense"] else None
+        rows[key] = row | {
+            n: sheet.cells[n][at] or None for n in _KEPT_AS_EDITED if n in sheet.cells
+        }
+    if not rows:
+        raise InputError(sheet.source, None, "the sheet has no items.")
+    return list(rows.values())
+
+
+def model_scores(
+    engine: Engine, settings: Settings, items: Sequence[tuple[str, str]]
+) -> list[float | None]:
+    verbs, nouns = [f"{verb}-v" for verb, _ in items], [f"{noun}-n" for _, noun in items]
+    questions = pose(engine.db, {"verb": verbs}, ["patient"] * len(items), nouns)
+    scores: list[float | None] = engine.score(questions, settings)["score"].to_pylist()
+    return scores
+
+
+def described(engine: Engine, wordnet: WordNet, rows: list[Row], first_item: int = 1) -> list[Row]:
+    """With numbers, frequencies and prompts. A prompt stays while it still names its words."""
+    words = {word for row in rows for word in (f"{row['verb']}-v", f"{row['filler']}-n")}
+    frequency, prompts = frequencies(engine.db, words), Prompts(engine.db, wordnet, words)
+    result = []
+    for item, row in enumerate(rows, first_item):
+        verb, noun = row["verb"], row["filler"]
+        prompt = prompts(verb, noun)
+        measured = {
+            "item": item,
+            "role": "patient",
+            "verb_frequency": frequency.get(f"{verb}-v"),
+            "filler_frequency": frequency.get(f"{noun}-n"),
+            "synsets": len(wordnet.senses(verb, "v")),
+            "prompt": row["prompt"] if _still_fits(row, prompt) else prompt,
+        }
+        result.append(row | measured)
+    return result
+
+
+def _still_fits(row: Row, ours: str) -> bool:
+    """Whether the row's own prompt names its noun, perhaps in the plural, and its verb."""
+    verb = f"{re.escape(row['verb'])}(.?ed|d|n|t)?|{re.escape(ours.rpartition(' is ')[2][:-1])}"
+    noun = f"{re.escape(row['filler'])}(e?s)?"
+    own = row.get("prompt") or ""
+    return all(re.search(rf"\b({word})\b", own, re.IGNORECASE) for word in (verb, noun))
+
+
+def scored(engine: Engine, settings: Settings, rows: list[Row]) -> list[Row]:
+    """With scores, and a note on each item that the model doubts."""
+    scores = model_scores(engine, settings, [(row["verb"], row["filler"]) for row in rows])
+    weakest_good: dict[str, float] = {}
+    for row, score in zip(rows, scores, strict=True):
+        if row["fit"] == "good" and score is not None:
+            weakest_good[row["verb"]] = min(score, weakest_good.get(row["verb"], score))
+
+    def note(row: Row, score: float | None) -> str | None:
+        if score is None:
+            return "the index cannot score this item"
+        if row["fit"] == "bad" and score >= weakest_good.get(row["verb"], float("inf")):
+            return "scores as high as a good patient of this verb"
+        return None
+
+    return [row | {"score": s, "note": note(row, s)} for row, s in zip(rows, scores, strict=True)]
