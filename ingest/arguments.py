@@ -39,7 +39,8 @@ class Links:
     phrase: Array
 
     def select(self, which: Array) -> "Links":
-        return Links(self.head[which], self.label[which], self.dependent[which], self.phrase[which])
+        at = where(which)
+        return Links(*(column.take(at) for column in vars(self).values()))
 
     def __add__(self, other: "Links") -> "Links":
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
@@ -136,11 +137,10 @@ def _spread_to_conjuncts(trees: Trees, links: Links, conjuncts: Array, clauses: 
     # A relative pronoun's conjuncts are its own; its antecedent's are not in the clause.
     coordinated = coordinated.select(trees.head[coordinated.phrase] == coordinated.head)
     which, link = join(trees.head[conjuncts], coordinated.phrase)
-    spread = coordinated.select(link)
-    spread.dependent = conjuncts[which]
-    own_preposition = trees.governs_label(Label.CASE)[spread.dependent]
-    spread.phrase = np.where(own_preposition, spread.dependent, spread.phrase)
-    return spread
+    conjuncts = conjuncts[which]
+    own_preposition = trees.governs_label(Label.CASE)[conjuncts]
+    phrase = np.where(own_preposition, conjuncts, coordinated.phrase[link])
+    return Links(coordinated.head[link], coordinated.label[link], conjuncts, phrase)
 
 
 def _share_subjects(trees: Trees, links: Links, conjuncts: Array, clauses: Clauses) -> Links:
@@ -172,7 +172,7 @@ def _share_subjects(trees: Trees, links: Links, conjuncts: Array, clauses: Claus
 
 def _fold_passives(trees: Trees, links: Links, clauses: Clauses, labels_agents: bool) -> None:
     """The bread was cut by the chef: as if the chef cut the bread."""
-    at = where(clauses.passive[links.head])
+    at = clauses.passive.take(links.head)
     passive = links.select(at)
     label = passive.label.copy()
     subject = passive.is_labelled(*SUBJECTS)
@@ -198,9 +198,10 @@ def find_links(trees: Trees, *, labels_agents: bool) -> tuple[Links, Clauses]:
     links = Links(trees.head[tokens], trees.label[tokens], tokens.copy(), tokens)
     _resolve_relative_pronouns(trees, links)
     spread = _spread_to_conjuncts(trees, links, conjuncts, clauses)
-    links += spread + _bare_relatives(trees, clauses) + _reduced_relatives(trees, clauses)
-    links += _share_subjects(trees, links, conjuncts, clauses)
-    links = links.select(where(is_word[links.head] & is_word[links.dependent]))
+    implied = spread + _bare_relatives(trees, clauses) + _reduced_relatives(trees, clauses)
+    subjects = links.select(links.is_labelled(*SUBJECTS)) + implied
+    links += implied + _share_subjects(trees, subjects, conjuncts, clauses)
+    links = links.select(is_word.take(links.head) & is_word.take(links.dependent))
     _fold_passives(trees, links, clauses, labels_agents)
 
     # Whether a phrase is `obl` or `nmod` follows from its head, in every scheme alike.

@@ -68,27 +68,36 @@ def follow(pointer: Array, moved: Array) -> None:
         moved = moved[further != target]
 
 
-def _bits(values: Array) -> int:
-    return int(values.max(initial=0)).bit_length()
+def _spread(values: Array) -> tuple[int, int]:
+    """The least value, and the size of the range from there to the greatest."""
+    low = int(values.min()) if len(values) else 0
+    return low, int(values.max(initial=0)) - low + 1
 
 
 def sort_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
-    """The order that sorts rows of non-negative integers, and where equal rows start in it."""
-    key = columns[0].astype(np.int64)
-    for column in columns[1:]:
-        if _bits(key) + _bits(column) > 63:
-            key = group_rows([key])[1]
-        key <<= _bits(column)
-        key |= column
-    place_bits = len(key).bit_length()
-    if _bits(key) + place_bits > 63:
+    """The stable order that sorts rows of integers, and where equal rows start in it."""
+    rows = len(columns[0])
+    key, size = np.zeros(rows, np.int64), 1
+    for column in columns:
+        low, width = _spread(column)
+        if size * width >= 2**63:
+            first, key = group_rows([key])
+            size = len(first)
+        key *= width
+        key += column - column.dtype.type(low)
+        size *= width
+    place_bits = rows.bit_length()
+    if size << place_bits > 2**64:
         order = np.argsort(key, kind="stable")
-        return order, run_starts(key[order])
+        return order, run_starts(key.take(order))
     # Sorting values is three times as fast as sorting positions, so carry these in spare bits.
-    key <<= place_bits
-    key |= np.arange(len(key))
-    key.sort()
-    return key & ((1 << place_bits) - 1), run_starts(key >> place_bits)
+    packed = key.view(np.uint64)
+    packed <<= np.uint64(place_bits)
+    key |= np.arange(rows)
+    packed.sort()
+    order = key & ((1 << place_bits) - 1)
+    packed >>= np.uint64(place_bits)
+    return order, run_starts(packed)
 
 
 def group_rows(columns: Sequence[Array]) -> tuple[Array, Array]:

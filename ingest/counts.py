@@ -41,15 +41,26 @@ MIRROR_OF = {"triples": "inverses", "windows": "mirrored_windows"}
 SHAPES = {**COUNTED, "inverses": Shape(_LINK), "mirrored_windows": Shape(_PAIR)}
 
 
+def widened(values: Array) -> Array:
+    """As int64, or as doubles if they are weights."""
+    return values.astype(np.result_type(values, np.int64), copy=False)
+
+
+def _sums_of_runs(values: Array, starts: Array) -> Array:
+    if values.dtype.kind == "f":
+        return np.asarray(np.add.reduceat(values, starts))
+    # Exact for integers, and much quicker where most runs are short.
+    totals = np.zeros(len(values) + 1, np.int64)
+    np.cumsum(widened(values), out=totals[1:])
+    return np.diff(totals.take(starts), append=totals[-1])
+
+
 def add_up(keys: Sequence[Array], values: Sequence[Array]) -> list[Array]:
     """The distinct keys in order, then their sums."""
-    order, new = sort_rows([keys[0] - keys[0].min(initial=np.iinfo(keys[0].dtype).max), *keys[1:]])
+    order, new = sort_rows(keys)
     starts = where(new)
     first = order.take(starts)
-    totals = [
-        np.add.reduceat(value.take(order), starts, dtype=np.result_type(value, np.int64))
-        for value in values
-    ]
+    totals = [_sums_of_runs(value.take(order), starts) for value in values]
     return [*(key.take(first) for key in keys), *totals]
 
 

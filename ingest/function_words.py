@@ -21,7 +21,8 @@ def demote_prepositions(trees: Trees) -> None:
     nested = trees.is_labelled(outer, Label.PREPOSITION) | (trees.word_class[outer] == ADPOSITION)
     inner, outer = inner[nested], outer[nested]
     beside = has_object[outer]
-    trees.head[inner[beside]] = trees.head[outer[beside]]  # from dawn to dusk
+    moved = beside & ~trees.is_labelled(outer, Label.ROOT)
+    trees.head[inner[moved]] = trees.head[outer[moved]]  # from dawn to dusk
 
     heirs = trees.first_per_head(objects, clauses[~second_half], inner[~beside])  # out of
     is_clause = trees.word_class[heirs] == VERB

@@ -18,6 +18,10 @@ BYTE_ORDER_MARK = "\ufeff".encode()
 WORD_FIELDS = ("form", "lemma", "upos", "xpos")
 ARC_FIELDS = ("head", "deprel")
 
+_SHORT_NUMBERS = pa.array(map(str, range(100)), pa.string())
+_TWO_BYTES = np.full(1 << 16, -1, np.int32)
+_TWO_BYTES[[int.from_bytes(f"{n}\t"[:2].encode(), "little") for n in range(100)]] = range(100)
+
 
 class NotUtf8Error(Exception):
     def __init__(self, line: int) -> None:
@@ -127,14 +131,29 @@ class _Lines:
         self.start[marks] += len(BYTE_ORDER_MARK)
 
     def keep(self, lines: Array) -> None:
-        self.start, self.first, self.last = self.start[lines], self.first[lines], self.last[lines]
+        self.start, self.first, self.last = (
+            a.take(lines) for a in (self.start, self.first, self.last)
+        )
 
-    def span(self, left: int, right: int) -> Coded:
+    def _bounds(self, left: int, right: int) -> tuple[Array, Array]:
         ends = self.stops.take(np.minimum(self.first + right, self.last))
         if left == 0:
-            return _slices(self.text, self.start, ends)
+            return self.start, ends
         starts = self.stops.take(self.first + (left - 1), mode="clip") + 1
-        return _slices(self.text, np.minimum(starts, ends), ends)
+        return np.minimum(starts, ends), ends
+
+    def span(self, left: int, right: int) -> Coded:
+        return _slices(self.text, *self._bounds(left, right))
+
+    def short_numbers(self, column: int) -> Coded:
+        """As `span`. Most cells hold one or two digits, and are looked up without hashing."""
+        starts, ends = self._bounds(column, column)
+        pairs = np.ndarray(len(self.data) - 1, "<u2", self.data, strides=(1,))
+        codes = _TWO_BYTES.take(pairs[np.minimum(starts, len(pairs) - 1)])
+        others = where((codes < 0) | (ends - starts > 2))
+        rest = _slices(self.text, starts[others], ends[others])
+        codes[others] = rest.codes + len(_SHORT_NUMBERS)
+        return Coded(codes, pa.concat_arrays([_SHORT_NUMBERS, rest.values]))
 
     def role_cells(self, predicate: int) -> RoleCells:
         first = self.first + predicate
@@ -166,7 +185,7 @@ def read_block(text: bytes, layout: Layout, *, with_roles: bool) -> Rows:
         line=tokens,
         width=width[tokens].astype(np.int32),
         gaps=where(gap),
-        id=lines.span(layout.id, layout.id),
+        id=lines.short_numbers(layout.id),
         word=lines.span(*span_of(layout, WORD_FIELDS)),
         arc=lines.span(*span_of(layout, ARC_FIELDS)),
         roles=lines.role_cells(layout.predicate) if with_roles and layout.predicate else None,

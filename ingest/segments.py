@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from themafit.ingest.arrays import Array, encode, run_starts, sort_names, where
+from themafit.ingest.arrays import Array, encode, run_starts, sort_names, sort_rows, where
 from themafit.ingest.counts import (
     COUNTED,
     DOMAINS,
@@ -18,6 +18,7 @@ from themafit.ingest.counts import (
     SHAPES,
     Counts,
     add_up,
+    widened,
 )
 from themafit.ingest.runs import Run, write_run
 from themafit.ingest.workers import Workers
@@ -61,7 +62,9 @@ def save_parquet(path: Path, schema: pa.Schema, groups: Iterator[pa.Table]) -> P
         pq.ParquetWriter(
             temporary,
             schema,
-            compression="snappy",
+            compression="lz4",
+            use_dictionary=[f.name for f in schema if pa.types.is_dictionary(f.type)],
+            column_encoding={f.name: "DELTA_BINARY_PACKED" for f in schema if f.type == pa.int64()},
             write_statistics=schema.names[:1],
             store_schema=False,
             dictionary_pagesize_limit=1 << 24,
@@ -114,7 +117,12 @@ def _read_part(merge: _Merge, part: _Part) -> list[Array]:
                 keys = [tables[d].take(key) for d, key in zip(domains, keys, strict=True)]
             pieces.append([*keys, *block[len(domains) :]])
     columns = [np.concatenate(column) for column in zip(*pieces, strict=True)]
-    return add_up(columns[: len(domains)], columns[len(domains) :])
+    keys, values = columns[: len(domains)], columns[len(domains) :]
+    if merge.renumber:
+        return add_up(keys, values)
+    # Mirrored rows are distinct already, and come in the order of their last key.
+    order = sort_rows(keys[:-1])[0]
+    return [*(key.take(order) for key in keys), widened(values[0].take(order))]
 
 
 def _sums(numbers: Array, values: Array) -> list[Array]:
@@ -137,7 +145,9 @@ def _write_part(merge: _Merge, part: _Part) -> _Written:
     word, count = columns[0], values["count"]
     written.totals["word"] = _sums(word, count)
     if table in MIRROR_OF:
-        mirrored = Counts({}, {MIRROR_OF[table]: add_up(columns[:width][::-1], [count])})
+        order = sort_rows([columns[width - 1]])[0]
+        reverse = [column.take(order) for column in (*columns[:width][::-1], count)]
+        mirrored = Counts({}, {MIRROR_OF[table]: reverse})
         written.mirror = write_run(merge.folder / f"mirror.{stem}", mirrored)
     if table in ("triples", "inverses"):
         # A word's slot is a context of the words at the other end: n(t, r) = n(r-1, t).

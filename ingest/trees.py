@@ -17,6 +17,7 @@ class Trees:
         self.size = len(head) + 1
         self.head = np.append(head, ROOT)
         self.label = np.append(label, np.uint8(Label.ROOT))
+        self.label[self.head == ROOT] = Label.ROOT
         self.word_class = np.append(lexicon.word_class.take(entry), np.uint8(OTHER))
         self.cues = np.append(lexicon.cues.take(entry), np.uint16(0))
         # Each promotion as the words that gave way, and those that took their places.
@@ -30,9 +31,7 @@ class Trees:
         return mask
 
     def labelled(self, *labels: Label) -> Array:
-        """The tokens with one of the labels, roots aside."""
-        tokens = where(self.is_labelled(slice(None), *labels))
-        return np.compress(self.head[tokens] != ROOT, tokens)
+        return where(self.is_labelled(slice(None), *labels))
 
     def has(self, tokens: Array, cue: int) -> Array:
         mask: Array = self.cues[tokens] & cue > 0
