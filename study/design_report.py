@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from statistics import mean, median, stdev
+from statistics import mean, median
 
 import pyarrow as pa
 
@@ -17,7 +17,7 @@ PROPOSALS = (
 _MATCHING = pa.schema(
     {"comparison": pa.string(), "pairs": pa.int64()}
     | dict.fromkeys(("median_first", "median_second", "median_ratio"), pa.float64())
-    | dict.fromkeys(("lowest_ratio", "highest_ratio", "p_paired"), pa.float64())
+    | dict.fromkeys(("lowest_ratio", "highest_ratio", "p_welch"), pa.float64())
 )
 _CONDITION = ("polysemy", "fit", "sense", "frequency")
 
@@ -49,8 +49,8 @@ def _compare(name: str, pairs: Sequence[tuple[int | None, int | None]]) -> Row:
     if not known:
         return {"comparison": name, "pairs": 0}
     ratios = [first / second for first, second in known]
-    logs = [math.log(ratio) for ratio in ratios]
-    varies = len(logs) > 1 and stdev(logs) > 1e-9
+    logs = [[math.log(frequency) for frequency in side] for side in zip(*known, strict=True)]
+    varies = all(len(set(side)) > 1 for side in logs)
     return {
         "comparison": name,
         "pairs": len(known),
@@ -59,7 +59,7 @@ def _compare(name: str, pairs: Sequence[tuple[int | None, int | None]]) -> Row:
         "median_ratio": median(ratios),
         "lowest_ratio": min(ratios),
         "highest_ratio": max(ratios),
-        "p_paired": float(stats.ttest_1samp(logs, 0).pvalue) if varies else None,
+        "p_welch": float(stats.ttest_ind(*logs, equal_var=False).pvalue) if varies else None,
     }
 
 
@@ -113,7 +113,7 @@ def build_report(sheet: pa.Table, lists: pa.Table, provenance: Mapping[str, obje
     )
     report.code("themafit design INDEX --items items.tsv -o NEW_FOLDER")
     report.heading("Frequencies")
-    caption = "How well they match. The p-value is of a paired t-test on log frequencies."
+    caption = "How well they match. The p-value is of Welch's t-test on log frequencies."
     report.table("matching", matching(rows), caption=caption, digits=2)
     report.heading("Conditions")
     report.table("conditions", _conditions(rows), caption="The model's scores, by condition.")

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter, defaultdict
+from statistics import median
 
 import pytest
 from conftest import require
@@ -99,6 +100,17 @@ def test_bad_patients_are_the_monosemous_good_ones_and_fit_worse(study, index):
         for row in (row for row in rows if row["fit"] == "bad"):
             assert float(row["score"]) < max(good)
             assert bool(row["note"]) == (float(row["score"]) >= min(good))
+
+
+def test_the_report_says_how_well_frequencies_match(study):
+    with open(study / "matching.csv", encoding="utf-8", newline="") as file:
+        verbs, nouns = csv.DictReader(file)
+    good = [row for row in read(study / "items.tsv") if row["fit"] == "good"]
+    counts = [int(row["filler_frequency"]) for row in good]
+    ratios = [common / rare for common, rare in zip(counts[::2], counts[1::2], strict=True)]
+    assert float(nouns["median_ratio"]) == pytest.approx(median(ratios))
+    assert (verbs["pairs"], nouns["pairs"]) == (str(VERBS), str(3 * VERBS))
+    assert float(nouns["p_welch"]) < 0.05 < float(verbs["p_welch"])
 
 
 def test_each_list_has_every_condition_once_and_no_verb_twice(study):
