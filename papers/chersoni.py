@@ -97,7 +97,9 @@ def _differences(
         (
             "Weights",
             "three-way PLMI in the text; two-way PLMI vectors, summed raw, in their code",
-            "three-way PLMI to choose fillers; two-way PLMI vectors, summed raw",
+            "as imported, summed raw"
+            if db.holds_weights
+            else "three-way PLMI to choose fillers; two-way PLMI vectors, summed raw",
         ),
     ]
 
