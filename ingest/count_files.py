@@ -134,7 +134,11 @@ def _blocks(file: File) -> Iterator[bytes]:
     rest = b""
     with reading(file) as reader:
         while chunk := reader.read(BLOCK_BYTES):
-            whole, newline, rest = (rest + chunk).rpartition(b"\n")
+            text = rest + chunk
+            text = (
+                text if b"\n" in text else text.replace(b"\r", b"\n")
+            )  # Excel's "CSV (Macintosh)"
+            whole, newline, rest = text.rpartition(b"\n")
             if len(rest) > BLOCK_BYTES:
                 raise InputError(file.name, None, "a line is longer than 8 MB. Is this a table?")
             yield whole + newline

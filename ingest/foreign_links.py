@@ -119,7 +119,7 @@ class _Rows:
         typed = self.columns[column]
         self.require(pc.not_equal(typed, ""), typed, f"is no {column}. Fill in or delete the row.")
         codes, distinct = encode(typed)
-        words = normalised(distinct)
+        words = pc.replace_substring_regex(normalised(distinct), r"[\t\r\n]+", " ")
         has_suffix = pc.match_substring_regex(words, _HAS_SUFFIX)
         if self.source.names:
             pos = pos or _POS_OF_COLUMN.get(self.source.names[self.source.columns[column]])

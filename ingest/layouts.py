@@ -147,8 +147,6 @@ def _explain(sample: str, rows: list[list[str]], width: int) -> UnrecognisedErro
 
 def recognise(sample: str, rows: list[list[str]], chosen: Layout | str | None) -> Layout:
     """The layout of a file, from its first lines and what the user said of it."""
-    if "\r" in sample and "\n" not in sample and "\t" in sample:
-        raise UnrecognisedError("the lines end in CR alone. Save the file with LF or CRLF.")
     width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
     if isinstance(chosen, Layout):
         layout = chosen

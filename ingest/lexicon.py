@@ -18,8 +18,8 @@ SUFFIXES = ("n", "p", "pro", "v", "j", "r")
 ADPOSITION, AUXILIARY, OTHER_NOMINAL, OTHER, UNKNOWN = range(6, 11)
 
 BE, GET, BY, THERE, RELATIVE, WH_WORD, ADVERBIAL_NOUN, INDEFINITE = (1 << n for n in range(8))
-NOT_PERSONAL, NEGATION, PENN_TAG, PAST_PARTICIPLE, ING_FORM, GENITIVE = (
-    1 << n for n in range(8, 14)
+NOT_PERSONAL, NEGATION, PENN_TAG, PAST_PARTICIPLE, PAST_TENSE, ING_FORM, GENITIVE = (
+    1 << n for n in range(8, 15)
 )
 
 
@@ -73,6 +73,7 @@ _TAG_CUES = _cues(
     {
         PENN_TAG: _verb_tags("", "D", "G", "N", "P", "Z"),
         PAST_PARTICIPLE: _verb_tags("N"),
+        PAST_TENSE: _verb_tags("D"),
         ING_FORM: _verb_tags("G"),
         GENITIVE: "POS PRP$ PP$ WP$",
         RELATIVE: "WDT PRELS REL",

@@ -17,6 +17,7 @@ from themafit.ingest.lexicon import (
     NOMINALS,
     OTHER_NOMINAL,
     PAST_PARTICIPLE,
+    PAST_TENSE,
     VERB,
 )
 from themafit.ingest.trees import Trees
@@ -25,7 +26,10 @@ from themafit.ingest.trees import Trees
 def demote_auxiliaries(trees: Trees) -> None:
     """has -> been -> cut: the last verb takes all, and "be" before a participle is a passive."""
     verbs = trees.first_per_head(trees.labelled(Label.VERB_CHAIN))
-    passive = trees.has(verbs, PAST_PARTICIPLE) & trees.has(trees.head[verbs], BE | GET)
+    # After an auxiliary, a past tense is a participle that the tagger mistook.
+    passive = trees.has(verbs, PAST_PARTICIPLE | PAST_TENSE) & trees.has(
+        trees.head[verbs], BE | GET
+    )
     trees.promote(verbs, np.where(passive, Label.AUX_PASS, Label.AUX))
     trees.label[trees.labelled(Label.VERB_CHAIN)] = Label.CONJ
 

@@ -50,6 +50,8 @@ def file_head(file: File) -> str:
 def _check_is_text(start: bytes) -> None:
     if start[257:262] == b"ustar" or start.startswith(b"PK\x03\x04"):
         raise UnrecognisedError("this is a tar or zip archive. Unpack it, and name the folder.")
+    if b"\t" in start and start.count(b"\r") > 2 * start.count(b"\n") + 1:
+        raise UnrecognisedError("the lines end in CR alone. Save the file with LF or CRLF.", line=1)
     if start.count(b"\0") > len(start) // 8:
         raise UnrecognisedError(
             "this is not UTF-8 text. If it is UTF-16, use --encoding utf-16.",

@@ -26,10 +26,10 @@ def view_to_parquet(db: Database, view: str, path: Path) -> None:
 
 
 def to_duckdb(db: Database, path: Path) -> None:
-    """In the storage format of DuckDB 1.2, so that older clients open it too."""
+    """In the storage format of DuckDB 1.4, the oldest that can run these macros."""
     with short_errors(), connect() as target:
         target.execute(
-            f"ATTACH {literal(str(path))} AS export (STORAGE_VERSION 'v1.2.0'); USE export"
+            f"ATTACH {literal(str(path))} AS export (STORAGE_VERSION 'v1.4.0'); USE export"
         )
         tables = set(written("tables.sql"))
         for name in sorted(tables):

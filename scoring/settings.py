@@ -32,7 +32,7 @@ VARIED = (
     "weighting",
 )
 BACKOFF = "backoff"
-DEFAULT_METHOD = "centroid"
+DEFAULT_METHOD = BACKOFF
 MAX_K = 1000
 # The back-off model has no prototypes and its own space, so only these bear on it.
 _GENERAL = {"method", "vectors"}

@@ -35,6 +35,7 @@ def listed(index):
     ("text", "options"),
     [
         (CLEAN, {}),
+        (CLEAN.replace("\n", "\r"), {}),
         (
             "\ufeffMy counts\r\n\r\n"
             + CLEAN.upper().replace("\t", ";").replace("\n", "\r\n")

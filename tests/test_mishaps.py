@@ -140,7 +140,7 @@ BAD_FILES = {
     ),
     "late latin-1": (LONG + "1\tcafé".encode("latin-1"), f":{LONG.count(10) + 1}: this line"),
     "utf-16": (CLEAN.encode("utf-16"), "--encoding utf-16"),
-    "cr alone": (CLEAN.replace("\n", "\r"), "CR alone"),
+    "cr alone": ("# text\r" + CLEAN.replace("\n", "\r"), "CR alone"),
     "truncated gzip": (gzip.compress(LONG)[:-20], "truncated or corrupt"),
     "gzip checksum": (gzip.compress(LONG)[:-8] + bytes(8), "truncated or corrupt"),
     "truncated bzip2": (bz2.compress(LONG)[:-20], "truncated or corrupt"),

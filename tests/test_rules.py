@@ -203,6 +203,7 @@ def test_ukwac_subjects_reach_the_lexical_verb(build, shared):
         "decide-v nsubj guy-p",  # Simon Guy have decided
         "allow-v obj i-pro",  # I was never allowed
         "station-v obj sailor-n",  # sailors were stationed
+        "enlist-v obj casey-p",  # Casey is enlisted, tagged as a past tense
         "copper-n nsubj i-pro",  # I may have been a copper
         "speak out-v nsubj footballer-n",
         "need-v nsubj city-n",  # a city that needs war
