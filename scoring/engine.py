@@ -13,6 +13,7 @@ from themafit.scoring.resolution import Resolved, resolve_all
 from themafit.scoring.roles import Context, Roles, pos_of_role
 from themafit.scoring.scorer import Scorer
 from themafit.scoring.settings import BACKOFF, Settings
+from themafit.scoring.slots import Fetched
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +66,7 @@ class Engine:
     def __init__(self, db: Database, roles: Roles, progress: Progress | None) -> None:
         self.db, self.roles, self.progress = db, roles, progress
         self._spaces: dict[Any, Any] = {}
+        self._slots: Fetched = {}
 
     def space(self, settings: Settings) -> Any:
         from themafit.scoring.space import Space
@@ -80,7 +82,7 @@ class Engine:
         from themafit.scoring.prototypes import PrototypeScorer
 
         check_choice("method", settings.method, [*METHODS, BACKOFF])
-        return PrototypeScorer(self.db, self.roles, settings, self.space(settings))
+        return PrototypeScorer(self.db, self.roles, settings, self.space(settings), self._slots)
 
     def scorer(self, settings: Settings) -> Scorer:
         if not self.db.segments:
@@ -91,8 +93,10 @@ class Engine:
             scorer: Scorer = self.prototype_scorer(settings)
             return scorer
         from themafit.scoring.backoff.scorer import BackoffScorer
+        from themafit.scoring.pretrained import load_pretrained
 
-        key = (BACKOFF, settings.vectors)
+        # By the state of the file, which may be written again while a notebook is open.
+        key = (BACKOFF, settings.vectors and load_pretrained(settings.vectors, self.progress).key)
         scorer = self._spaces.get(key) or BackoffScorer(
             self.db, self.roles, settings.vectors, self.progress
         )

@@ -9,7 +9,7 @@ import numpy as np
 from themafit.scoring.backoff.arrays import Array, on_grid, unit
 from themafit.scoring.backoff.lexicon import Lexicon, Words, flat
 from themafit.scoring.backoff.model import Slot, Table
-from themafit.scoring.backoff.weights import CONCENTRATION, DISCOUNT, FLATTENING, SPACES
+from themafit.scoring.backoff.weights import CONCENTRATION, DISCOUNT, FLATTENING, SPACES, weights_of
 
 Weights = Mapping[str, float]
 # A word seen with this many different fillers relies half on them, and half on similar words.
@@ -29,18 +29,18 @@ class Estimate:
     log_ratio: Array  # ln(P(candidate | given word, slot) / P(candidate | slot))
     direct: Array  # the share of that probability that comes from the candidate's own count
     count: Array
+    company: Array  # ln(O / E) of the two words together, in any way
+    log_base: Array
 
 
 class Experts:
     """Several given words in one role. They are handled together, to batch the matrix products."""
 
-    def __init__(
-        self, lexicon: Lexicon, slot: Slot, table: Table, given: Words, backoff: Weights
-    ) -> None:
+    def __init__(self, lexicon: Lexicon, slot: Slot, table: Table, given: Words) -> None:
         self.lexicon, self.slot, self.table, self.given = lexicon, slot, table, given
         self.rows: list[int] = given.rows.tolist()
         self.spaces = SPACES[: given.vectors.shape[1]]
-        self._backoff = backoff
+        self._backoff, self._fit_weights = weights_of(table.kind, bool(lexicon.pretrained))
         # The less the vectors can be relied on, the more is left to the counts and the base rate.
         self._discount = DISCOUNT * lexicon.reliability**0.25
         self._concentration = 1 + CONCENTRATION * lexicon.reliability**6
@@ -86,10 +86,9 @@ class Experts:
         total = float(self.lexicon.arrays["company_totals"][row]) if row >= 0 else 0.0
         return total * shares + _CHANCE
 
-    def _pull(self, row: int, together: Array, shares: Array) -> Array:
+    def _pull(self, together: Array, by_chance: Array) -> Array:
         """The log of the factor by which being seen together, in any way, raises a probability."""
-        ratio = together / self._company_by_chance(row, shares)
-        pull: Array = self._backoff["company"] * np.log1p(ratio)
+        pull: Array = self._backoff["company"] * np.log1p(together / by_chance)
         return pull
 
     @cached_property
@@ -115,7 +114,7 @@ class Experts:
             ratio *= lengths[at]
             ratio += flattened
             partners, together = self._in_vocabulary(*self.lexicon.company.row(row))
-            ratio[partners] += self._pull(row, together, shares[partners])
+            ratio[partners] += self._pull(together, self._company_by_chance(row, shares[partners]))
             np.exp(ratio, out=ratio)
             fillers, counts = self._in_vocabulary(*self.table.counts.row(row))
             totals[at] = counts.sum(dtype=float) + self._concentration
@@ -136,12 +135,15 @@ class Experts:
         _, scales, totals = self._distributions
         together = self.lexicon.company.at(row, candidates.rows)
         base = self.slot.base_of(candidates)
-        tilt = (candidates.flat @ directions[at]) * lengths[at] - self._flattening * np.log(base)
-        tilt += self._pull(row, together, candidates.pick(self.lexicon.company_shares, 0))
+        by_chance = self._company_by_chance(row, candidates.pick(self.lexicon.company_shares, 0))
+        log_base = np.log(base)
+        tilt = (candidates.flat @ directions[at]) * lengths[at] - self._flattening * log_base
+        tilt += self._pull(together, by_chance)
         count = self.table.counts.at(row, candidates.rows).astype(np.float64)
         direct = np.maximum(count - self._discount, 0) / totals[at] / base
         ratio = direct + np.exp(tilt, dtype=np.float64) * scales[at]
-        return Estimate(np.log(ratio), direct / ratio, count)
+        company = np.log((together + _CHANCE) / by_chance, dtype=np.float64)
+        return Estimate(np.log(ratio), direct / ratio, count, company, log_base)
 
     # The fit.
 
@@ -159,27 +161,44 @@ class Experts:
 
     def evidence(self, at: int, candidates: Words, estimate: Estimate) -> dict[str, Array]:
         """The terms of the fit, besides the directions."""
-        row, reliability = self.rows[at], self.lexicon.reliability
+        reliability = self.lexicon.reliability
         _, weights, cosines = self.nearness(at, candidates)
         squares = cosines * cosines
         owner, landmark, weight = self.table.givers.cells(candidates.rows)
         likeness, size = self._likeness[at, landmark], len(candidates.rows)
         borrowed = np.bincount(owner, weight * likeness, size)
         borrowed_closely = np.bincount(owner, weight * likeness * likeness, size)
-        together = self.lexicon.company.at(row, candidates.rows) + _CHANCE
-        by_chance = self._company_by_chance(row, candidates.pick(self.lexicon.company_shares, 0))
         return {
             "association": estimate.log_ratio,
             "count": np.log1p(estimate.count),
-            "company": np.log(together / by_chance, dtype=np.float64),
+            "company": estimate.company,
             "like_fillers": reliability * _power_mean((squares * weights).sum(axis=1), 2),
             "like_one_filler": _power_mean((squares * squares * weights).sum(axis=1), 4),
             "like_givers": reliability * _power_mean(borrowed, 2),
             "like_one_giver": _power_mean(borrowed_closely, 4),
-            "base_rate": reliability**2 * np.log(self.slot.base_of(candidates)),
+            "base_rate": reliability**2 * estimate.log_base,
             "affinity": reliability**2 * candidates.pick(self.slot.affinity, 0),
             "slot_share": np.full(size, self._slot_share(at)),
         }
+
+    def fit(self, at: int, candidates: Words, estimate: Estimate) -> Array:
+        weights, row = self._fit_weights, self.rows[at]
+        directions, lengths = self._fit_directions
+        total: Array = (candidates.flat @ directions[at]) * lengths[at]
+        for name, values in self.evidence(at, candidates, estimate).items():
+            total += weights.get(name, 0) * values
+        if row >= 0:  # that a butcher is just like a butcher does not make him a likely patient
+            total[candidates.rows == row] -= self._fit_of_identity
+        return total
+
+    @cached_property
+    def _fit_directions(self) -> tuple[Array, Array]:
+        return self.direction(self._fit_weights)
+
+    @cached_property
+    def _fit_of_identity(self) -> float:
+        weights = [self._fit_weights.get(f"cosine_{space}", 0) for space in self.spaces]
+        return float(weights @ self.lexicon.space_reliability[:, 0])
 
     def _slot_share(self, at: int) -> float:
         """The log of the share of the given word's links that lead to this slot."""

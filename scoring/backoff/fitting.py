@@ -12,8 +12,8 @@ from themafit.scoring.backoff.embedding import row_of_cells
 from themafit.scoring.backoff.lexicon import Lexicon, flat
 from themafit.scoring.cache import Arrays
 
-TYPICAL_FILLERS, TYPICAL_GIVERS = 150, 60
-LANDMARKS = 5_000  # the given words that others borrow from
+TYPICAL_FILLERS, TYPICAL_GIVERS = 100, 50
+LANDMARKS = 4_000  # the given words that others borrow from
 PRIOR_LINKS = 30  # how much a word's vector says about its roles, as a number of links
 
 

@@ -14,7 +14,7 @@ from themafit.scoring.roles import HEAD, MODIFIER, VERB, Roles, pos_of_role
 from themafit.scoring.settings import Settings
 
 # Raise it with any change to what is cached.
-REVISION = 1
+REVISION = 2
 _CORE = {"agent", "patient", VERB, HEAD, MODIFIER}
 
 

@@ -34,7 +34,6 @@ class Opinion:
     word: str
     experts: Experts
     at: int
-    direction: Array  # of its fit
 
 
 class BackoffScorer:
@@ -51,8 +50,6 @@ class BackoffScorer:
         self.model = Model(db, roles, vectors, progress)
         self.lexicon = self.model.lexicon
         self.open_vocabulary = self.lexicon.pretrained is not None
-        self._fit = weights.FIT_WITH_VECTORS if self.open_vocabulary else weights.FIT
-        self._backoff = weights.BACKOFF_WITH_VECTORS if self.open_vocabulary else weights.BACKOFF
 
     def _lacks(self, word: str) -> str:
         if self.open_vocabulary:
@@ -84,12 +81,10 @@ class BackoffScorer:
             found = {}
             for (role, slot), given in groups.items():
                 if table := self.model.table(role, slot):
-                    chosen, backoff = words[[places[w] for w in given]], self._backoff[table.kind]
-                    experts = Experts(self.lexicon, self.model.slot(slot), table, chosen, backoff)
-                    directions, lengths = experts.direction(self._fit[table.kind])
+                    chosen = words[[places[word] for word in given]]
+                    experts = Experts(self.lexicon, self.model.slot(slot), table, chosen)
                     for at, word in enumerate(given):
-                        direction = directions[at] * lengths[at]
-                        found[slot, role, word] = Opinion(role, word, experts, at, direction)
+                        found[slot, role, word] = Opinion(role, word, experts, at)
             for context in batch:
                 keys = ((context.slot, *one) for one in context.given)
                 yield context, [found[key] for key in keys if key in found]
@@ -116,10 +111,8 @@ class BackoffScorer:
             estimate = experts.estimate(at, candidates)
             log_ratio += power * estimate.log_ratio
             direct += estimate.direct * (opinion in leaders) / len(leaders)
-            fit += candidates.flat @ opinion.direction
-            for name, values in experts.evidence(at, candidates, estimate).items():
-                fit += self._fit[experts.table.kind].get(name, 0) * values
-        log_base = np.log(slot.base_of(candidates))
+            fit += experts.fit(at, candidates, estimate)
+        log_base = estimate.log_base
         log_p = log_base + log_ratio
         # A word outside the vocabulary gets the probability that it would have as its one addition.
         rows, span = candidates.rows, slot.vocabulary

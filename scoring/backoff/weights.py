@@ -12,7 +12,7 @@ DISCOUNT, CONCENTRATION = 0.78, 500.0
 # The back-off takes the base rate to the power 1 - FLATTENING: the vectors tell frequency too.
 FLATTENING = 0.28
 # The powers of the given words' opinions: beside a verb, and when several stand without one.
-FURTHER_WORD, WORD_WITHOUT_VERB = 0.5, 0.75
+FURTHER_WORD, WORD_WITHOUT_VERB = 0.7, 0.9
 
 
 def _by_kind(**terms: tuple[float, float, float]) -> dict[str, dict[str, float]]:
@@ -41,40 +41,48 @@ BACKOFF_WITH_VECTORS = _by_kind(
     company=(0.19, 0.25, 0.34),
 )
 
-# The terms of the score, by agreement with the ratings of SP-10K and DTFit.
+# The terms of the score, by agreement with the ratings of SP-10K and DTFit,
+# and with held-out text.
 FIT = _by_kind(
-    guess=(0.31, 0, 0.69),
-    contrast=(0, 0, 1.2),
-    centroid_syntax=(0.53, 0, 0.5),
-    centroid_topic=(0, 0.57, 1.7),
-    cosine_topic=(0.53, 2.6, 3.3),
-    association=(0.15, 0.13, 0.21),
-    count=(0.061, 0.24, 0.18),
-    company=(0.11, 0.2, 0.39),
-    like_fillers=(0, 0, 1.2),
-    like_one_filler=(0.7, 0, 1.1),
-    like_givers=(0, 0.87, 1.4),
-    like_one_giver=(0, 0, 1.1),
-    base_rate=(0.076, 0.06, 0),
-    affinity=(0.34, 0, 0),
-    slot_share=(0.18, 0.12, 0.19),
+    guess=(0.21, 0, 0.65),
+    contrast=(0, 0, 0.91),
+    centroid_syntax=(0.35, 0, 0.39),
+    centroid_topic=(0, 0.59, 1.5),
+    cosine_topic=(0.26, 1.9, 2.9),
+    association=(0.22, 0.19, 0.31),
+    count=(0.069, 0.24, 0.17),
+    company=(0.041, 0.15, 0.36),
+    like_fillers=(0, 0, 0.93),
+    like_one_filler=(0.76, 0.48, 1.1),
+    like_givers=(0, 1.1, 1.2),
+    like_one_giver=(0.19, 0.47, 1.2),
+    base_rate=(0.079, 0.063, 0),
+    affinity=(0.31, 0, 0),
+    slot_share=(0.22, 0, 0.16),
 )
 FIT_WITH_VECTORS = _by_kind(
-    guess=(0.3, 0.18, 0.8),
-    contrast=(0, 0, 0.69),
-    centroid_syntax=(0.41, 0, 0.5),
-    centroid_topic=(0, 0, 0.99),
-    centroid_pretrained=(0.51, 0.71, 2.2),
-    cosine_topic=(0, 0.94, 1.6),
-    cosine_pretrained=(2.2, 4.8, 5.8),
-    association=(0.14, 0.084, 0.16),
-    count=(0.06, 0.18, 0.15),
-    company=(0.06, 0.071, 0.22),
-    like_fillers=(0, 0, 0.62),
-    like_one_filler=(0.75, 0, 0.89),
-    like_givers=(0, 0, 0.78),
-    like_one_giver=(0, 0, 0.8),
-    base_rate=(0.069, 0.061, 0),
-    affinity=(0.38, 0, 0),
-    slot_share=(0.2, 0.07, 0.15),
+    guess=(0.27, 0.28, 0.75),
+    contrast=(0, 0, 0.45),
+    centroid_syntax=(0.19, 0, 0.29),
+    centroid_topic=(0, 0.14, 0.81),
+    centroid_pretrained=(0.14, 0.6, 1.9),
+    cosine_topic=(0, 0.9, 1.5),
+    cosine_pretrained=(1.5, 3.2, 5.1),
+    association=(0.2, 0.16, 0.22),
+    count=(0.061, 0.2, 0.14),
+    company=(0, 0.082, 0.2),
+    like_fillers=(0, 0, 0.49),
+    like_one_filler=(0.65, 0.58, 0.88),
+    like_givers=(0, 0.6, 0.72),
+    like_one_giver=(0.13, 0.4, 0.82),
+    base_rate=(0.07, 0.057, 0.02),
+    affinity=(0.3, 0, 0),
+    slot_share=(0.22, 0, 0.12),
 )
+
+
+def weights_of(kind: str, pretrained: bool) -> tuple[dict[str, float], dict[str, float]]:
+    """Of the back-off, and of the score."""
+    if pretrained:
+        return BACKOFF_WITH_VECTORS[kind], FIT_WITH_VECTORS[kind]
+    return BACKOFF[kind], FIT[kind]
