@@ -9,7 +9,6 @@ from themafit.datasets.items import load_items
 from themafit.papers import chersoni_figures, common, published
 from themafit.papers.chersoni_findings import findings
 from themafit.papers.common import Row, select
-from themafit.papers.sweep import Sweep
 from themafit.reports.page import Report
 from themafit.schema.database import Database
 from themafit.schema.progress import Meter
@@ -30,7 +29,7 @@ def build_report(engine: Engine) -> Report:
     base = common.paper_settings(db, sum="raw", expected="two-way")
     models = _models(db)
     varied = {"model": models, "compose": COMPOSITIONS, "k": KS}
-    results, item_scores = _experiments(Sweep(engine, max(KS)), base, models)
+    results, item_scores = _experiments(engine, base, models)
     rows = [row for table in results for row in table.to_pylist()]
     bicknell, chow = select(rows, dataset="bicknell"), select(rows, dataset="chow")
 

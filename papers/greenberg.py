@@ -8,7 +8,6 @@ from themafit.datasets.items import Items, load_items
 from themafit.papers import common, published
 from themafit.papers.common import Row, select
 from themafit.papers.greenberg_findings import METHODS, findings
-from themafit.papers.sweep import Sweep
 from themafit.reports.dendrogram import dendrogram_figure
 from themafit.reports.page import Report
 from themafit.schema.database import Database
@@ -25,9 +24,8 @@ def build_report(engine: Engine) -> Report:
     db = engine.db
     base = common.paper_settings(db, sum="unit", expected="three-way")
     clustering = replace(base, method="kclusters")
-    sweep = Sweep(engine, base.k)
     sets = [load_items("greenberg"), load_items("greenberg-all")]
-    results, scores = run(sweep, sets, [replace(base, method=m) for m in METHODS], ["verb_type"])
+    results, scores = run(engine, sets, [replace(base, method=m) for m in METHODS], ["verb_type"])
     rows = [r | {"group": r["group"].removeprefix("verb_type=")} for r in results.to_pylist()]
     experimental = select(rows, dataset="greenberg", group="all")
     by_type = select(rows, dataset="greenberg-all")
@@ -41,14 +39,14 @@ def build_report(engine: Engine) -> Report:
         "(OneBest), or three to ten (kClusters). A noun's score is its highest cosine with any."
     )
     common.note_coverage(report, rows)
-    sizes = _cluster_counts(sweep, sets[0], clustering)
+    sizes = _cluster_counts(engine, sets[0], clustering)
     common.add_findings(report, findings(experimental, by_type, sizes))
     common.add_differences(report, _differences(db, base))
     _add_methods(report, experimental)
     _add_verb_types(report, by_type)
     report.heading("Clusters")
     for verb in published.CLUSTERS:
-        _add_clusters(report, sweep, verb, clustering)
+        _add_clusters(report, engine, verb, clustering)
     common.attach_results(report, [results], [scores])
     return report
 
