@@ -1,11 +1,11 @@
 """The `themafit` command: finds the subcommand, and turns expected failures into messages."""
 
 import errno
+import gc
 import logging
 import os
 import sys
 from importlib import import_module
-from importlib.abc import MetaPathFinder
 from typing import Any
 
 import click
@@ -89,7 +89,7 @@ def cli() -> None:
     """
 
 
-class _WithoutPandas(MetaPathFinder):
+class _WithoutPandas:
     """Arrow imports pandas if it can, just to look for frames. That doubles a command's time."""
 
     def find_spec(self, name: str, *_: object, **__: object) -> None:
@@ -103,4 +103,9 @@ def main() -> None:
     }:
         sys.meta_path.insert(0, _WithoutPandas())
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    cli(prog_name="themafit")
+    # Imports make many objects and no garbage: looking for some takes a tenth of a quick command.
+    gc.set_threshold(200_000)
+    try:
+        cli(prog_name="themafit")
+    finally:
+        gc.freeze()

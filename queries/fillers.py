@@ -6,14 +6,14 @@ from typing import Any
 
 import pyarrow as pa
 
+from themafit.queries.words import if_few
 from themafit.schema.database import Database
 
-# An inner join, unlike IN (SELECT ...), lets the engine skip the files without these words.
 _RANKED = """
 WITH cells AS (
     SELECT target, filler, count, frequency, plmi_of(count, expected) AS plmi,
         (sum(count) OVER (PARTITION BY target))::BIGINT AS slot_frequency
-    FROM {cells} JOIN (SELECT unnest($targets::VARCHAR[]) AS target) USING (target)
+    FROM {cells} WHERE list_contains($targets::VARCHAR[], target)
 )
 SELECT target, filler, count, plmi,
     row_number() OVER (PARTITION BY target ORDER BY plmi DESC, filler) AS rank, slot_frequency
@@ -40,25 +40,29 @@ def top_fillers(
     route: Route,
     targets: Sequence[str],
     *,
-    k: int | None,
+    k: int,
     min_count: int,
     expected: str,
     transitive: bool,
 ) -> pa.Table:
     """Columns: target, filler, count, plmi, rank, and slot_frequency, the count of all fillers."""
+    relations = list(route.relations)
     arguments: dict[str, dict[str, Any]] = {
-        "deps": {"relations": route.relations, "expected": expected, "transitive": transitive},
-        "coargument": {"given": route.given, "relations": route.relations},
+        "deps": {
+            "relations": relations,
+            "expected": expected,
+            "transitive": transitive,
+            "few": if_few(targets),
+        },
+        "coargument": {"given": list(route.given), "relations": relations},
     }
-    bound = {
-        k: list(v) if isinstance(v, tuple) else v for k, v in arguments.get(route.model, {}).items()
-    }
+    bound = arguments.get(route.model, {})
     cells = f"{route.model}_cells({', '.join('$' + name for name in bound)})"
     return db.table(
-        _RANKED.format(cells=cells),
+        _RANKED.format(cells=cells.replace("$few", "$few::VARCHAR[]")),
         **bound,
         targets=list(targets),
         pos=list(route.pos),
         min_count=min_count,
-        k=ALL if k is None else k,
+        k=k,
     )

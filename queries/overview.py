@@ -22,7 +22,7 @@ def view_columns(db: Database, view: str) -> list[tuple[str, str]]:
 def _partners(measure: str) -> str:
     """A query for the relation, filler, count and score of every link of $word."""
     check_choice("measure", measure, MEASURES)
-    view = {"plmi": "plmi", "count": "links"}.get(measure, "associations")
+    view = {"plmi": "plmi", "count": "links"}.get(measure, "associations_of([$word])")
     return f"SELECT relation, filler, count, {measure} AS score FROM {view} WHERE target = $word"
 
 
@@ -59,6 +59,6 @@ def pair_counts(
     """(target, filler, count, PLMI) in a role."""
     query = """
     SELECT target, filler, count, plmi_of(count, expected)
-    FROM deps_cells($relations) JOIN (SELECT unnest($targets::VARCHAR[]) AS target) USING (target)
+    FROM deps_cells($relations) WHERE list_contains($targets::VARCHAR[], target)
     """
     return db.rows(query, relations=list(relations), targets=list(targets))

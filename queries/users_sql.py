@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 import pyarrow as pa
@@ -49,8 +50,14 @@ def add_table(db: Database, name: str, table: object) -> None:
 
 def _batches(db: Database, reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
     """Holding `db` keeps its snapshot, and so its files, until the last row is read."""
-    with short_errors():
-        yield from reader
+    # Arrow does not look out for Ctrl-C while it waits for rows, so another thread waits.
+    with short_errors(), ThreadPoolExecutor(1) as waiter:
+        try:
+            while (batch := waiter.submit(next, reader, None).result()) is not None:
+                yield batch
+        except KeyboardInterrupt:
+            db.connection.interrupt()
+            raise
 
 
 def _own_parameters(statement: str, parameters: Parameters, last: bool) -> Parameters:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from themafit.queries.words import if_few
 from themafit.schema.database import Database
 
 
@@ -19,7 +20,7 @@ class Weighting:
     context_pos: tuple[str, ...]
 
 
-def _cells(weighting: Weighting) -> tuple[str, dict[str, Any]]:
+def _cells(weighting: Weighting, words: Sequence[str]) -> tuple[str, dict[str, Any]]:
     """A query for target, relation, filler and weight, and its parameters."""
     parameters: dict[str, Any] = {"pos": list(weighting.context_pos), "min": weighting.min_count}
     if weighting.space == "window":
@@ -27,7 +28,8 @@ def _cells(weighting: Weighting) -> tuple[str, dict[str, Any]]:
     elif weighting.expected == "three-way":
         links = "three_way_links()"
     else:
-        links, parameters["smoothing"] = "two_way_links($smoothing)", weighting.smoothing
+        links = "two_way_links($smoothing, NULL, $few::VARCHAR[])"
+        parameters |= {"smoothing": weighting.smoothing, "few": if_few(words)}
     measure = {"plmi": "plmi_of", "ppmi": "ppmi_of"}[weighting.measure]
     query = f"""
     SELECT target, relation, filler, {measure}(count, expected) AS weight
@@ -46,7 +48,7 @@ def vector_cells(db: Database, weighting: Weighting, words: Sequence[str]) -> pa
     A feature is a 64-bit hash of (relation, filler), which is far cheaper to fetch than the two
     strings. Among ten million features, two share a hash with a chance of 3 in a million.
     """
-    cells, parameters = _cells(weighting)
+    cells, parameters = _cells(weighting, words)
     query = f"""
     SELECT row, hash(relation, filler) AS feature, weight
     FROM ({cells}) JOIN (

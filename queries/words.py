@@ -7,28 +7,23 @@ import pyarrow as pa
 from themafit.schema.database import Database
 
 SPELLING_VOCABULARY = 40_000
+FEW_WORDS = 60
+
+
+def if_few(words: Sequence[str]) -> list[str] | None:
+    """For a macro's `targets`. Looking up their marginals pays only while the words are few."""
+    return list(words) if len(words) <= FEW_WORDS else None
 
 
 def frequencies(db: Database, words: Collection[str]) -> dict[str, int]:
-    query = """
-    SELECT word, frequency FROM pooled_words()
-    JOIN (SELECT DISTINCT unnest($words::VARCHAR[]) AS word) USING (word)
-    """
+    query = "SELECT word, frequency FROM target_words($words::VARCHAR[])"
     return dict(db.rows(query, words=list(words)))
 
 
-def form_counts(
-    db: Database, forms: Collection[str], words: Collection[str]
-) -> list[tuple[str, str, int]]:
-    """(form, word, count), for the rows with one of the forms or one of the words."""
-    query = """
-    SELECT form, word, count FROM pooled_forms()
-    JOIN (SELECT DISTINCT unnest($forms::VARCHAR[]) AS form) USING (form)
-    UNION
-    SELECT form, word, count FROM pooled_forms()
-    JOIN (SELECT DISTINCT unnest($words::VARCHAR[]) AS word) USING (word)
-    """
-    return db.rows(query, forms=list(forms), words=list(words))
+def form_counts(db: Database, column: str, values: Collection[str]) -> list[tuple[str, str, int]]:
+    """(form, word, count), for the rows whose `form`, or `word`, is one of the values."""
+    query = f"SELECT form, word, count FROM pooled_forms() WHERE list_contains($values::VARCHAR[], {column})"
+    return db.rows(query, values=list(values))
 
 
 def near_spellings(db: Database, lemmas: Sequence[str], pos: Sequence[str]) -> dict[str, list[str]]:

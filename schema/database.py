@@ -41,6 +41,10 @@ def connect() -> duckdb.DuckDBPyConnection:
 def short_errors() -> Iterator[None]:
     try:
         yield
+    except RuntimeError as error:
+        if str(error) == "Query interrupted":  # how DuckDB passes on Ctrl-C
+            raise KeyboardInterrupt from None
+        raise
     except (duckdb.Error, pa.ArrowException, OSError) as error:
         if isinstance(error, OSError) and error.errno:  # the system's own; Arrow's have no number
             raise

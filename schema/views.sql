@@ -41,25 +41,7 @@ FROM bow_cells(NULL) WHERE plmi > 0;
 CREATE VIEW window_pairs AS FROM window_counts(NULL);
 
 -- Association measures for every link, from its 2 x 2 table within its relation.
-CREATE VIEW associations AS
-SELECT *,
-    pmi_of(count, expected) AS pmi,
-    ppmi_of(count, expected) AS ppmi,
-    logdice_of(count, target_total, filler_total) AS logdice,
-    log_likelihood_of(count, target_total, filler_total, relation_total) AS log_likelihood,
-    t_score_of(count, expected) AS t_score
-FROM (
-    SELECT l.target, l.relation, l.filler, l.count, two_way(l.n_t, f.count, r.count) AS expected,
-        l.n_t AS target_total, f.count AS filler_total, r.count AS relation_total
-    FROM (
-        SELECT *, (sum(count) OVER (PARTITION BY target, relation))::BIGINT AS n_t
-        FROM pooled_links(NULL)
-    ) AS l
-    JOIN pooled_contexts(NULL) AS f ON f.filler = l.filler AND f.relation = l.relation
-    JOIN relation_totals(NULL) AS r ON r.relation = l.relation
-    WHERE CASE WHEN holds_weights() THEN error('this index holds weights, which cannot be reweighed')
-        ELSE true END
-);
+CREATE VIEW associations AS FROM associations_of(NULL);
 
 -- One row per corpus. Tokens are syntactic words, punctuation included.
 CREATE VIEW corpora AS

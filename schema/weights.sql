@@ -1,7 +1,7 @@
 -- Weighting and choosing fillers, as table macros. The views and the scorer both call these.
 -- `chosen` is a list of corpora, or NULL for all; marginals are those of the chosen corpora.
 -- Each stored_X of tables.sql has a macro pooled_X(chosen) that sums it over segments.
--- No macro reads the links twice: that would keep a filter on `target` from reaching the files.
+-- No macro reads a subquery twice: that would keep a filter on `target` from reaching the files.
 
 CREATE MACRO pooled_links(chosen := NULL) AS TABLE
 SELECT target, relation, filler, count FROM pooled_triples(chosen)
@@ -16,6 +16,31 @@ SELECT unnest([relation, inverse_of(relation)]) AS relation, count FROM pooled_r
 CREATE MACRO link_total(chosen := NULL) AS TABLE
 SELECT 2 * sum(count)::DOUBLE AS n FROM pooled_relations(chosen);
 
+-- n(r, f): for all contexts, or if `targets` is a list of words, for theirs. The engine cannot
+-- foresee that a few words have few links, and would otherwise build a table of all contexts.
+-- The coalesce keeps it from turning the lookup round.
+CREATE MACRO contexts_of(targets, chosen := NULL) AS TABLE
+SELECT * FROM pooled_contexts(chosen) WHERE targets IS NULL
+UNION ALL
+SELECT filler, relation, total(count) FROM stored_contexts
+WHERE targets IS NOT NULL AND is_chosen(corpus, chosen) AND coalesce(hash(relation, filler) IN (
+    SELECT hash(relation, filler) FROM pooled_links(chosen) WHERE list_contains(targets, target)
+), false)
+GROUP BY filler, relation;
+
+-- The same for the marginals of words: of the targets, and of their fillers.
+CREATE MACRO target_words(targets, chosen := NULL) AS TABLE
+SELECT * FROM pooled_words(chosen) WHERE targets IS NULL OR list_contains(targets, word);
+
+CREATE MACRO filler_words(targets, chosen := NULL) AS TABLE
+SELECT word, frequency, links FROM pooled_words(chosen) WHERE targets IS NULL
+UNION ALL
+SELECT word, sum(frequency)::BIGINT, total(links) FROM stored_words
+WHERE targets IS NOT NULL AND is_chosen(corpus, chosen) AND coalesce(word IN (
+    SELECT filler FROM pooled_links(chosen) WHERE list_contains(targets, target)
+), false)
+GROUP BY word;
+
 -- Every link with its three-way expected count.
 CREATE MACRO three_way_links(chosen := NULL) AS TABLE
 SELECT l.target, l.relation, l.filler, l.count, three_way(t.links, r.count, f.links, n) AS expected
@@ -27,18 +52,19 @@ CROSS JOIN link_total(chosen);
 
 -- Every link with its two-way expected count. A `smoothing` below 1 raises each n(r, f) to that
 -- power, which keeps rare contexts from looking too telling (Levy, Goldberg & Dagan 2015).
-CREATE MACRO two_way_links(smoothing := 1, chosen := NULL) AS TABLE
+CREATE MACRO two_way_links(smoothing := 1, chosen := NULL, targets := NULL) AS TABLE
 SELECT l.target, l.relation, l.filler, l.count,
     two_way(t.links, CASE WHEN smoothing = 1 THEN c.count ELSE c.count ** smoothing END, n)
     AS expected
 FROM pooled_links(chosen) AS l
-JOIN pooled_words(chosen) AS t ON t.word = l.target
-JOIN pooled_contexts(chosen) AS c ON c.filler = l.filler AND c.relation = l.relation
+JOIN target_words(targets, chosen) AS t ON t.word = l.target
+JOIN contexts_of(targets, chosen) AS c ON c.filler = l.filler AND c.relation = l.relation
 CROSS JOIN (
     SELECT n FROM link_total(chosen) WHERE smoothing = 1
     UNION ALL
     SELECT sum(count ** smoothing) FROM pooled_contexts(chosen) HAVING smoothing <> 1
-);
+)
+WHERE targets IS NULL OR list_contains(targets, l.target);
 
 -- Every link with its PLMI.
 CREATE MACRO weighted_links(chosen := NULL) AS TABLE
@@ -61,7 +87,9 @@ WHERE list_contains(relations, relation) AND count > 0
 GROUP BY target, filler;
 
 -- DEPS: the fillers of a role, which is a list of relations.
-CREATE MACRO deps_cells(relations, expectation := 'three-way', transitive := false, chosen := NULL) AS TABLE
+CREATE MACRO deps_cells(
+    relations, expectation := 'three-way', transitive := false, targets := NULL, chosen := NULL
+) AS TABLE
 SELECT l.target, l.filler, l.count, f.frequency,
     CASE expectation
         WHEN 'three-way' THEN three_way(t.links, r.n_r, f.links, n)
@@ -69,8 +97,8 @@ SELECT l.target, l.filler, l.count, f.frequency,
         ELSE error('the expectation is three-way or two-way')
     END AS expected
 FROM role_counts(relations, transitive, chosen) AS l
-JOIN pooled_words(chosen) AS t ON t.word = l.target
-JOIN pooled_words(chosen) AS f ON f.word = l.filler
+JOIN target_words(targets, chosen) AS t ON t.word = l.target
+JOIN filler_words(targets, chosen) AS f ON f.word = l.filler
 LEFT JOIN (
     SELECT filler, sum(count) AS count FROM stored_contexts
     WHERE expectation = 'two-way' AND is_chosen(corpus, chosen) AND list_contains(relations, relation)
@@ -144,5 +172,26 @@ CREATE MACRO role_fillers(
 ) AS TABLE
 SELECT target, filler, count, plmi_of(count, expected) AS plmi,
     row_number() OVER (PARTITION BY target ORDER BY plmi DESC, filler) AS rank
-FROM deps_cells(relations, expectation, transitive, chosen)
+FROM deps_cells(relations, expectation, transitive, NULL, chosen)
 WHERE may_fill(filler, frequency, plmi, pos, min_count);
+
+-- The association measures of these words' links, or with NULL of all.
+CREATE MACRO associations_of(targets) AS TABLE
+SELECT *,
+    pmi_of(count, expected) AS pmi,
+    ppmi_of(count, expected) AS ppmi,
+    logdice_of(count, target_total, filler_total) AS logdice,
+    log_likelihood_of(count, target_total, filler_total, relation_total) AS log_likelihood,
+    t_score_of(count, expected) AS t_score
+FROM (
+    SELECT l.target, l.relation, l.filler, l.count, two_way(l.n_t, f.count, r.count) AS expected,
+        l.n_t AS target_total, f.count AS filler_total, r.count AS relation_total
+    FROM (
+        SELECT *, (sum(count) OVER (PARTITION BY target, relation))::BIGINT AS n_t
+        FROM pooled_links(NULL) WHERE targets IS NULL OR list_contains(targets, target)
+    ) AS l
+    JOIN contexts_of(targets) AS f ON f.filler = l.filler AND f.relation = l.relation
+    JOIN relation_totals(NULL) AS r ON r.relation = l.relation
+    WHERE CASE WHEN holds_weights() THEN error('this index holds weights, which cannot be reweighed')
+        ELSE true END
+);

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from themafit.queries.fillers import top_fillers
 from themafit.schema.errors import OptionError, UnknownWordError
 from themafit.schema.words import split_word
 from themafit.scoring.engine import Engine, Question, pose
 from themafit.scoring.resolution import resolve_one
 from themafit.scoring.roles import HEAD, MODIFIER, SIMILAR, VERB, Context, pos_of_role
 from themafit.scoring.settings import Settings
+from themafit.scoring.slots import ranked_fillers
 
 if TYPE_CHECKING:
     from themafit.datasets.items import Items
@@ -51,15 +51,7 @@ def fillers(engine: Engine, context: Context, settings: Settings) -> pa.Table:
     route = engine.roles.route(given, context.slot, settings)
     if route is None:
         raise OptionError(f"a {given} has no {context.slot}.")
-    found = top_fillers(
-        engine.db,
-        route,
-        [word],
-        k=settings.k,
-        min_count=settings.min_count,
-        expected=settings.filler_expected,
-        transitive=settings.transitive and route.relations == engine.roles.relations["agent"],
-    )
+    found = ranked_fillers(engine.db, engine.roles, route, [word], settings, settings.k)
     if not found.num_rows:
         log.warning("%s has no %s fillers in this index", word, context.slot)
     return found.select(["rank", "filler", "count", "plmi", "target"])

@@ -1,5 +1,6 @@
 """Building prototypes from fillers' vectors, and composing them."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -12,7 +13,7 @@ from themafit.scoring.clustering import Groups
 from themafit.scoring.methods import METHODS
 from themafit.scoring.scorer import DIGITS
 from themafit.scoring.settings import Settings
-from themafit.scoring.space import Array, Vectors
+from themafit.scoring.space import Array, Vectors, dot
 
 # For each given word, the fillers of its prototype. Sorted, so that equal recipes tie exactly.
 Recipe = tuple[tuple[str, ...], ...]
@@ -34,6 +35,11 @@ class Builder:
         self.method = METHODS[settings.method]
         self.dense = np.zeros(vectors.matrix.shape[1])
         self._centroids: dict[tuple[str, ...], _Vector] = {}
+
+    def for_another_thread(self) -> "Builder":
+        other = copy.copy(self)
+        other.dense, other._centroids = np.zeros(len(self.dense)), {}
+        return other
 
     def _vector(self, word: str) -> _Vector:
         row, matrix = self.row[word], self.vectors.matrix
@@ -71,7 +77,7 @@ class Builder:
         for i, vector in enumerate(vectors):
             self.dense[vector.places] = vector.values
             for j, other in enumerate(vectors[: i + 1]):
-                gram[i, j] = gram[j, i] = self.dense.take(other.places) @ other.values
+                gram[i, j] = gram[j, i] = dot(self.dense.take(other.places), other.values)
             self.dense[vector.places] = 0
         return gram
 

@@ -13,7 +13,7 @@ from scipy import sparse
 from themafit.scoring.clustering import Groups, by_variance_ratio, partitions
 from themafit.scoring.metrics import average_ranks
 from themafit.scoring.settings import Settings
-from themafit.scoring.space import Array
+from themafit.scoring.space import Array, dot
 
 # The number of fillers, and a way to get the dot products of their vectors -> groups of them.
 Grouping = Callable[[int, Callable[[], Array]], Groups]
@@ -39,7 +39,8 @@ def k_clusters(size: int, gram: Callable[[], Array]) -> Groups:
 
 def cosine(prototype: Array, used: Array, rows: Any, norms: Array, settings: Settings) -> Array:
     """p . c / (|p| |c|)"""
-    cosines: Array = (rows @ prototype) / (norms * np.linalg.norm(prototype[used]))
+    values = prototype.take(used)
+    cosines: Array = (rows @ prototype) / (norms * np.sqrt(dot(values, values)))
     return cosines
 
 

@@ -1,6 +1,8 @@
 """Scoring by prototypes: choose each context's fillers, and compare candidates with their sum."""
 
+import os
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 
 import numpy as np
@@ -14,9 +16,10 @@ from themafit.scoring.composition import Builder, Recipe
 from themafit.scoring.roles import SIMILAR, VERB, Context, Roles, pos_of_role
 from themafit.scoring.scorer import Scores
 from themafit.scoring.settings import MAX_K, Settings
-from themafit.scoring.slots import Slots
+from themafit.scoring.slots import Fetched, Slots
 from themafit.scoring.space import Space
 
+CONTEXTS_PER_THREAD, MOST_THREADS = 25, 4
 _EMPTY_PRODUCT = "the product of the prototypes is empty: they share no feature"
 
 
@@ -27,18 +30,21 @@ class PrototypeScorer:
         "in_prototype": pa.bool_(),
     }
 
-    def __init__(self, db: Database, roles: Roles, settings: Settings, space: Space) -> None:
+    def __init__(
+        self, db: Database, roles: Roles, settings: Settings, space: Space, fetched: Fetched
+    ) -> None:
         if settings.k > MAX_K:
             raise OptionError(f"a prototype takes at most {MAX_K} fillers.")
         if (settings.model == "bow" or settings.space == "window") and not db.tokens:
             raise OptionError("imported counts have no window pairs. Use the deps or boa model.")
         self.db, self.roles, self.settings, self.space = db, roles, settings, space
+        self._fetched = fetched
         self.open_vocabulary = settings.vectors is not None
 
     def prepare(
         self, requests: Mapping[Context, Sequence[str]], *, whole: bool = False
     ) -> tuple[Slots, dict[Context, list[list[str]]], Builder]:
-        slots = Slots(self.db, self.roles, self.settings, requests)
+        slots = Slots(self.db, self.roles, self.settings, requests, self._fetched)
         lists = {context: slots.candidates(context) for context in requests}
         words = {word for some in lists.values() for fillers in some for word in fillers}
         words.update(*requests.values())
@@ -100,7 +106,16 @@ class PrototypeScorer:
         slots, lists, build = self.prepare(requests)
         # Contexts with one verb follow each other, and find its prototype still built.
         in_order = sorted(requests, key=lambda context: (context.slot, context.given[::-1]))
-        return {c: self._score(c, requests[c], slots, lists[c], build) for c in in_order}
+        threads = min(len(in_order) // CONTEXTS_PER_THREAD + 1, os.cpu_count() or 1, MOST_THREADS)
+        size = len(in_order) // threads + 1
+
+        def score_share(start: int) -> dict[Context, Scores]:
+            own, share = build.for_another_thread(), in_order[start : start + size]
+            return {c: self._score(c, requests[c], slots, lists[c], own) for c in share}
+
+        with ThreadPoolExecutor(threads) as pool:
+            shares = pool.map(score_share, range(0, len(in_order), size))
+            return {context: scores for share in shares for context, scores in share.items()}
 
     def rank(self, context: Context) -> pa.Table:
         slots, lists, build = self.prepare({context: []}, whole=True)

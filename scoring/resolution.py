@@ -78,13 +78,15 @@ class _Lookup:
         phrases = {(phrase, t) for t in typed for phrase, _ in t.phrases()}
         lemmas = {f"{phrase}-{pos}" for phrase, t in phrases for pos in t.classes()}
         stems = {f"{stem}-{t.pos}" for phrase, t in phrases for stem in _stems(phrase, t.pos)}
-        forms = {_inflected_part(phrase, t.pos)[0] for phrase, t in phrases}
         self.forms_of: dict[str, dict[str, int]] = defaultdict(dict)
         self.words_of: dict[str, dict[str, int]] = defaultdict(dict)
-        for form, word, count in word_queries.form_counts(db, forms, lemmas | stems):
-            self.words_of[form][word] = count
-            if word in lemmas or word in stems:
-                self.forms_of[word][form] = count
+        for form, word, count in word_queries.form_counts(db, "word", lemmas | stems):
+            self.forms_of[word][form] = count
+        # Finding a form takes a scan, and is needless if all the words are plainly lemmas.
+        if any(len(self.forms_of.get(f"{t.text}-{t.pos}", ())) < 2 for t in typed):
+            forms = {_inflected_part(phrase, t.pos)[0] for phrase, t in phrases}
+            for form, word, count in word_queries.form_counts(db, "form", forms):
+                self.words_of[form][word] = count
 
     def frequency(self, word: str) -> int:
         return sum(self.forms_of.get(word, {}).values())
@@ -180,9 +182,10 @@ def resolve_one(db: Database, text: str, pos: str | None) -> str:
     """Without a part of speech, the most frequent word with this lemma."""
     plain = _Typed.read(text, pos or "n")
     classes = [plain.pos] if pos or plain.tagged else PARTS_OF_SPEECH
-    frequency = word_queries.frequencies(db, [f"{plain.text}-{one}" for one in classes])
-    if frequency and (plain.tagged or pos is None):
-        return max(sorted(frequency), key=frequency.__getitem__)
+    if pos is None:
+        frequency = word_queries.frequencies(db, [f"{plain.text}-{one}" for one in classes])
+        if frequency:
+            return max(sorted(frequency), key=frequency.__getitem__)
     options = resolve_all(db, [(text, one) for one in classes if one in ("n", "v", plain.pos)])
     known = [resolved for resolved in options.values() if resolved.known]
     if not known:

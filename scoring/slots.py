@@ -5,52 +5,79 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from themafit.queries.fillers import Route, top_fillers
+import pyarrow as pa
+
+from themafit.queries.fillers import ALL, Route, top_fillers
 from themafit.schema.database import Database
 from themafit.scoring.roles import SIMILAR, VERB, Context, Roles
 from themafit.scoring.settings import Settings
 
 # A filler that turns out to have no vector, or is left out, makes room for the next one.
-SPARE_FILLERS = 3
+SPARE_FILLERS = 2
+
+
+def ranked_fillers(
+    db: Database, roles: Roles, route: Route, words: list[str], settings: Settings, depth: int
+) -> pa.Table:
+    return top_fillers(
+        db,
+        route,
+        words,
+        k=depth,
+        min_count=settings.min_count,
+        expected=settings.filler_expected,
+        transitive=settings.transitive and route.relations == roles.relations["agent"],
+    )
 
 
 @dataclass
 class Slot:
     weights: dict[str, float] = field(default_factory=dict)  # best first
     frequency: int = 0
+    depth: int = 0  # how many fillers were asked for
+
+
+# What an engine has fetched so far: for each way of choosing, each word's slot.
+Fetched = dict[tuple[object, ...], dict[str, Slot]]
+MOST_SLOTS_KEPT = 20_000
 
 
 class Slots:
     """The slots of many contexts, fetched with one query for each route."""
 
     def __init__(
-        self, db: Database, roles: Roles, settings: Settings, contexts: Collection[Context]
+        self,
+        db: Database,
+        roles: Roles,
+        settings: Settings,
+        contexts: Collection[Context],
+        fetched: Fetched,
     ) -> None:
-        self.roles, self.settings = roles, settings
-        wanted: dict[tuple[Route, bool], set[str]] = defaultdict(set)
+        self.db, self.roles, self.settings = db, roles, settings
+        if sum(map(len, fetched.values())) > MOST_SLOTS_KEPT:
+            fetched.clear()
+        wanted: dict[tuple[Route, int], set[str]] = defaultdict(set)
         for context in contexts:
             updated = settings.compose == "lenci" and len(context.given) > 1
             for route, word in self._sources(context):
                 if route:
-                    wanted[route, updated].add(word)
+                    wanted[route, ALL if updated else settings.k + SPARE_FILLERS].add(word)
         self._slots: dict[tuple[Route | None, str], Slot] = {}
-        # Lenci's update needs every filler. Those lists come last, to replace shorter ones.
-        for (route, updated), words in sorted(wanted.items(), key=lambda item: item[0][1]):
-            found = top_fillers(
-                db,
-                route,
-                sorted(words),
-                k=None if updated else settings.k + SPARE_FILLERS,
-                min_count=settings.min_count,
-                expected=settings.filler_expected,
-                transitive=settings.transitive and route.relations == roles.relations["agent"],
-            )
-            columns = (found[n].to_pylist() for n in ("target", "filler", "plmi", "slot_frequency"))
-            slots = {word: Slot() for word in words}
-            for target, filler, plmi, frequency in zip(*columns, strict=True):
-                slots[target].weights[filler] = plmi
-                slots[target].frequency = frequency
-            self._slots |= {(route, word): slot for word, slot in slots.items()}
+        for (route, depth), words in wanted.items():
+            choice = (settings.min_count, settings.filler_expected, settings.transitive)
+            known = fetched.setdefault((route, *choice), {})
+            if lacking := sorted(w for w in words if w not in known or known[w].depth < depth):
+                known |= self._fetch(route, lacking, depth)
+            self._slots |= {(route, word): known[word] for word in words}
+
+    def _fetch(self, route: Route, words: list[str], depth: int) -> dict[str, Slot]:
+        found = ranked_fillers(self.db, self.roles, route, words, self.settings, depth)
+        columns = (found[n].to_pylist() for n in ("target", "filler", "plmi", "slot_frequency"))
+        slots = {word: Slot(depth=depth) for word in words}
+        for target, filler, plmi, frequency in zip(*columns, strict=True):
+            slots[target].weights[filler] = plmi
+            slots[target].frequency = frequency
+        return slots
 
     def _sources(self, context: Context) -> list[tuple[Route | None, str]]:
         if context.slot == SIMILAR:

@@ -32,6 +32,11 @@ def row_norms(matrix: Any) -> Array:
     return np.asarray(np.sqrt(squares.sum(axis=1)))
 
 
+def dot(a: Array, b: Array) -> float:
+    """Not by BLAS, whose threads take longer to wake than this takes."""
+    return float(np.einsum("i,i", a, b))
+
+
 def reciprocal(values: Array) -> Array:
     """1 / x, and 0 for 0."""
     result: Array = np.divide(1, values, out=np.zeros(len(values)), where=values != 0)

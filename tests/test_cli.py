@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import openpyxl
 import pandas as pd
@@ -208,6 +209,12 @@ def test_the_shell_in_a_terminal(everyday, tmp_path):
         shell.expect("themafit>")
         shell.send(typed)
         shell.expect(expected)
+    shell.send(f"SELECT sum(hash(range)) FROM range({10**15});\r")
+    time.sleep(1)
+    shell.sendintr()
+    time.sleep(0.5)
+    shell.send("SELECT 7 * 8000;\r")
+    shell.expect("56000")
     shell.send("FROM top_f\t")
     shell.expect("illers")
     shell.send(";\r")
