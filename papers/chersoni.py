@@ -110,7 +110,7 @@ def _add_steal(report: Report, engine: Engine, base: Settings, models: list[str]
     columns = []
     for model, role in slots.values():
         context = Context(role, ((VERB, "steal-v"),))
-        found = Slots(engine.db, engine.roles, replace(base, model=model), [context])
+        found = Slots(engine.db, engine.roles, replace(base, model=model), [context], {})
         columns.append([split_word(word)[0] for word in found.candidates(context)[0][: base.k]])
     rows = [
         {"rank": rank, **dict(zip(slots, words, strict=True))}
