@@ -1,8 +1,10 @@
 """Running users' own SQL, which may read anything and write nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
 
 import duckdb
 import pyarrow as pa
@@ -10,6 +12,7 @@ import pyarrow as pa
 from themafit.schema.database import Database, Parameters, short_errors
 from themafit.schema.errors import QueryError
 
+Result = TypeVar("Result")
 BATCH_ROWS = 50_000
 _START = r"(?:\s|--[^\n]*\n|/\*.*?\*/)*"
 _FLAGS = re.IGNORECASE | re.DOTALL
@@ -48,16 +51,21 @@ def add_table(db: Database, name: str, table: object) -> None:
         db.connection.register(name, table)
 
 
-def _batches(db: Database, reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
-    """Holding `db` keeps its snapshot, and so its files, until the last row is read."""
-    # Arrow does not look out for Ctrl-C while it waits for rows, so another thread waits.
-    with short_errors(), ThreadPoolExecutor(1) as waiter:
+def _interruptibly(db: Database, work: Callable[[], Result]) -> Result:
+    """The engine seldom looks out for Ctrl-C, so it works in one thread while this one does."""
+    with ThreadPoolExecutor(1) as worker:
         try:
-            while (batch := waiter.submit(next, reader, None).result()) is not None:
-                yield batch
+            return worker.submit(work).result()
         except KeyboardInterrupt:
             db.connection.interrupt()
             raise
+
+
+def _batches(db: Database, reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
+    """Holding `db` keeps its snapshot, and so its files, until the last row is read."""
+    with short_errors():
+        while (batch := _interruptibly(db, lambda: next(reader, None))) is not None:
+            yield batch
 
 
 def _own_parameters(statement: str, parameters: Parameters, last: bool) -> Parameters:
@@ -86,7 +94,8 @@ def stream(db: Database, sql: str, parameters: Parameters = None) -> pa.RecordBa
         db.define_for(sql)
         for number, statement in enumerate(statements, 1):
             last = number == len(statements)
-            reader = _start(db, statement.query, _own_parameters(statement.query, parameters, last))
+            bound = _own_parameters(statement.query, parameters, last)
+            reader = _interruptibly(db, partial(_start, db, statement.query, bound))
             if reader and (not last or statement.type.name == "CREATE"):
                 reader.read_all()
                 reader = None

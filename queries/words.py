@@ -22,7 +22,9 @@ def frequencies(db: Database, words: Collection[str]) -> dict[str, int]:
 
 def form_counts(db: Database, column: str, values: Collection[str]) -> list[tuple[str, str, int]]:
     """(form, word, count), for the rows whose `form`, or `word`, is one of the values."""
-    query = f"SELECT form, word, count FROM pooled_forms() WHERE list_contains($values::VARCHAR[], {column})"
+    query = f"""
+    SELECT form, word, count FROM pooled_forms() WHERE list_contains($values::VARCHAR[], {column})
+    """
     return db.rows(query, values=list(values))
 
 
