@@ -224,9 +224,11 @@ def test_a_role_that_the_index_lacks_gives_a_reason(tiny):
         ranked(tiny, "modifier", head="dog")
 
 
-def test_an_index_without_links(tmp_path):
+def test_an_index_without_nouns_or_links(tmp_path):
     (row,) = scored(add(Index(tmp_path / "index"), ["dog bark"]), "patient", ["dog"], verb="bark")
     assert "no patient" in row["missing"]
+    (row,) = scored(add(Index(tmp_path / "she"), ["she see she"]), "agent", ["she"], verb="see")
+    assert "no agent" in row["missing"]
     file = tmp_path / "lone.conllu"
     file.write_text("1\tdog\tdog\tNOUN\t_\t_\t0\troot\t_\t_\n\n")
     Index(tmp_path / "lone").ingest(file, workers=1)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from themafit.scoring.cache import Arrays
 
 Array = NDArray[Any]
+SMALL_PRODUCT = 50_000
 
 
 def unit(vectors: Array) -> Array:
@@ -27,6 +28,15 @@ def on_grid(vectors: Array) -> Array:
     np.rint(rounded, out=rounded)
     rounded /= 2048
     return rounded
+
+
+def dots(some: Array, others: Array) -> Array:
+    """some @ others.T. Small products avoid BLAS's threads, which stall on a busy machine."""
+    if len(some) * len(others) > SMALL_PRODUCT:
+        products: Array = some @ others.T
+    else:
+        products = np.vecdot(some[None], others[:, None]).T
+    return products
 
 
 def ridge(inputs: Array, outputs: Array, weights: Array, penalty: float) -> Array:
@@ -59,14 +69,15 @@ class Rows:
         }
 
     def row(self, word: int) -> tuple[Array, Array]:
-        start, end = self.starts[word : word + 2] if word >= 0 else (0, 0)
+        start, end = self.starts[word : word + 2].tolist() if word >= 0 else (0, 0)
         return self.columns[start:end], self.values[start:end]
 
     def at(self, word: int, wanted: Array) -> Array:
         columns, values = self.row(word)
         if not len(columns):
             return np.zeros(len(wanted), np.float32)
-        places = np.minimum(np.searchsorted(columns, wanted), len(columns) - 1)
+        # With a wider type, numpy would first convert the whole row.
+        places = columns[:-1].searchsorted(wanted.astype(columns.dtype))
         found: Array = values[places] * (columns[places] == wanted)
         return found
 
@@ -75,5 +86,5 @@ class Rows:
         starts = self.starts[words]
         lengths = np.where(words >= 0, self.starts[words + 1] - starts, 0)
         owner = np.repeat(np.arange(len(words)), lengths)
-        places = np.arange(len(owner)) + (starts - lengths.cumsum() + lengths)[owner]
-        return owner, self.columns[places], self.values[places]
+        places = np.arange(len(owner)) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
+        return owner, self.columns.take(places), self.values.take(places)

@@ -1,12 +1,13 @@
 """What each given word says about a slot: a distribution over its words, and a fit for each."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from themafit.scoring.backoff.arrays import Array, on_grid, unit
+from themafit.scoring.backoff.arrays import Array, dots, on_grid, unit
 from themafit.scoring.backoff.lexicon import Lexicon, Words, flat
 from themafit.scoring.backoff.model import Slot, Table
 from themafit.scoring.backoff.weights import CONCENTRATION, DISCOUNT, FLATTENING, SPACES, weights_of
@@ -14,6 +15,7 @@ from themafit.scoring.backoff.weights import CONCENTRATION, DISCOUNT, FLATTENING
 Weights = Mapping[str, float]
 # A word seen with this many different fillers relies half on them, and half on similar words.
 HALF_TRUSTED_FILLERS = 3
+PRIOR_LINKS = 20
 _CHANCE = 0.5  # added to observed and expected counts alike
 
 
@@ -59,7 +61,8 @@ class Experts:
         for at, row in enumerate(self.rows):
             fillers, weights = self.table.typical.row(row)
             own = len(fillers) / (len(fillers) + HALF_TRUSTED_FILLERS)
-            centroids[at] = own * unit(weights @ vectors[fillers]) + (1 - own) * centroids[at]
+            mean = np.einsum("i,ij->j", weights, vectors[fillers])
+            centroids[at] = own * unit(mean) + (1 - own) * centroids[at]
         return unit(centroids.reshape(self.given.vectors.shape))
 
     @cached_property
@@ -99,8 +102,8 @@ class Experts:
 
     def _in_vocabulary(self, columns: Array, values: Array) -> tuple[Array, Array]:
         span = self.slot.vocabulary
-        inside = slice(*np.searchsorted(columns, [span.start, span.stop]))
-        return columns[inside] - span.start, values[inside]
+        inside = slice(*columns.searchsorted(np.array([span.start, span.stop], columns.dtype)))
+        return np.subtract(columns[inside], span.start, dtype=np.intp), values[inside]
 
     @cached_property
     def _distributions(self) -> tuple[Array, Array, Array]:
@@ -137,7 +140,9 @@ class Experts:
         base = self.slot.base_of(candidates)
         by_chance = self._company_by_chance(row, candidates.pick(self.lexicon.company_shares, 0))
         log_base = np.log(base)
-        tilt = (candidates.flat @ directions[at]) * lengths[at] - self._flattening * log_base
+        tilt = (
+            np.vecdot(candidates.flat, directions[at]) * lengths[at] - self._flattening * log_base
+        )
         tilt += self._pull(together, by_chance)
         count = self.table.counts.at(row, candidates.rows).astype(np.float64)
         direct = np.maximum(count - self._discount, 0) / totals[at] / base
@@ -150,24 +155,25 @@ class Experts:
     @cached_property
     def _likeness(self) -> Array:
         cosines = self.given.flat @ self.table.landmarks.T / np.float32(len(self.spaces))
-        squares: Array = np.maximum(cosines, 0) ** 2
+        squares: Array = np.square(np.maximum(cosines, 0, out=cosines), out=cosines)
         return squares
 
     def nearness(self, at: int, candidates: Words) -> tuple[Array, Array, Array]:
         """The typical fillers, their weights, and each candidate's cosine with each, from 0 up."""
         fillers, weights = self.table.typical.row(self.rows[at])
-        cosines = candidates.flat @ flat(self.lexicon.vectors)[fillers].T
-        return fillers, weights, np.maximum(cosines, 0) / np.float32(len(self.spaces))
+        cosines = dots(candidates.flat, flat(self.lexicon.vectors)[fillers])
+        return fillers, weights, np.maximum(cosines, 0, order="C") / np.float32(len(self.spaces))
 
-    def evidence(self, at: int, candidates: Words, estimate: Estimate) -> dict[str, Array]:
+    def evidence(self, at: int, candidates: Words, estimate: Estimate) -> dict[str, Array | float]:
         """The terms of the fit, besides the directions."""
         reliability = self.lexicon.reliability
         _, weights, cosines = self.nearness(at, candidates)
         squares = cosines * cosines
         owner, landmark, weight = self.table.givers.cells(candidates.rows)
-        likeness, size = self._likeness[at, landmark], len(candidates.rows)
-        borrowed = np.bincount(owner, weight * likeness, size)
-        borrowed_closely = np.bincount(owner, weight * likeness * likeness, size)
+        likeness, size = self._likeness[at].take(landmark), len(candidates.rows)
+        weighted = weight * likeness
+        borrowed = np.bincount(owner, weighted, size)
+        borrowed_closely = np.bincount(owner, weighted * likeness, size)
         return {
             "association": estimate.log_ratio,
             "count": np.log1p(estimate.count),
@@ -178,13 +184,13 @@ class Experts:
             "like_one_giver": _power_mean(borrowed_closely, 4),
             "base_rate": reliability**2 * estimate.log_base,
             "affinity": reliability**2 * candidates.pick(self.slot.affinity, 0),
-            "slot_share": np.full(size, self._slot_share(at)),
+            "slot_share": self._slot_share(at),
         }
 
     def fit(self, at: int, candidates: Words, estimate: Estimate) -> Array:
         weights, row = self._fit_weights, self.rows[at]
         directions, lengths = self._fit_directions
-        total: Array = (candidates.flat @ directions[at]) * lengths[at]
+        total: Array = np.vecdot(candidates.flat, directions[at]) * lengths[at]
         for name, values in self.evidence(at, candidates, estimate).items():
             total += weights.get(name, 0) * values
         if row >= 0:  # that a butcher is just like a butcher does not make him a likely patient
@@ -203,4 +209,4 @@ class Experts:
     def _slot_share(self, at: int) -> float:
         """The log of the share of the given word's links that lead to this slot."""
         links = self.lexicon.links[self.rows[at]] if self.rows[at] >= 0 else 0
-        return float(np.log((self.frequency[at] + 1) / (links + 20)))
+        return math.log((self.frequency[at] + 1) / (links + PRIOR_LINKS))

@@ -29,7 +29,7 @@ class Words:
     def __getitem__(self, which: Array | slice | list[int]) -> "Words":
         return Words(self.rows[which], self.vectors[which])
 
-    @property
+    @cached_property
     def flat(self) -> Array:
         return flat(self.vectors)
 

@@ -28,6 +28,10 @@ class Slot:
     affinity: Array  # ln of how much likelier than most words a word is to be in this slot
     precision: Array  # the inverse of the second moments of its fillers' vectors
 
+    @property
+    def is_filled(self) -> bool:
+        return bool(self.frequency[0]) and self.vocabulary.stop > self.vocabulary.start
+
     def base_of(self, words: Words) -> Array:
         """A word that the corpus lacks is as likely as the vocabulary's least likely word."""
         return words.pick(self.base, self._floor).astype(float)
@@ -91,7 +95,7 @@ class Model:
         usual = [(VERB, role) for role in self.roles.relations] + [("agent", "patient")]
         meter = Meter(self.progress, "Fitting the roles", len(usual), "role")
         for given, slot in usual:
-            if self.slot(slot).frequency:
+            if self.slot(slot).is_filled:
                 self.table(given, slot)
             meter.advance()
 
