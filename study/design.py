@@ -126,5 +126,5 @@ def _provenance(
         "fingerprint": engine.db.fingerprint,
         "wordnet": wordnet.version,
         "settings": given,
-        "scores": settings.provenance(engine.db),
+        "scores": engine.provenance(settings),
     }
