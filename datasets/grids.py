@@ -102,7 +102,20 @@ def _text_grid(source: str, text: str, is_header: HeaderTest | None) -> Grid:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = _find_separator(text, is_header)
-    return Grid(source, *_filled(_split(text, separator)), separator, '\n"' in text)
+    grid = Grid(source, *_filled(_split(text, separator)), separator, '\n"' in text)
+    if '"' in text:
+        _note_swallowed_rows(grid, separator)
+    return grid
+
+
+def _note_swallowed_rows(grid: Grid, separator: str) -> None:
+    """Two stray quotes read just as one cell of several lines does."""
+    for row, line in zip(grid.rows, grid.lines, strict=True):
+        if "\n" in (whole := "".join(row)) and whole.count(separator) >= len(row) - 1 > 0:
+            log.warning(
+                "%s:%d: a quote joins %d lines into one row. If they are rows, remove it.",
+                *(grid.source, line, whole.count("\n") + 1),
+            )
 
 
 def _filled(rows: Iterable[tuple[int, Row]]) -> tuple[list[Row], list[int]]:

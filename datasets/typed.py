@@ -13,7 +13,10 @@ def read_typed(path: str | os.PathLike[str]) -> pa.Table:
     columns = {}
     for name, cells in sheet.cells.items():
         filled = set(cells) - {"", "NA"}
-        if filled and all(map(is_number, filled)):
+        is_code = any(
+            cell[:2].isdigit() and len(cell) > 1 and cell[0] == "0" for cell in filled
+        )  # 007
+        if filled and all(map(is_number, filled)) and not is_code:
             whole = all(cell.lstrip("-").isdigit() and len(cell) < 16 for cell in filled)
             columns[name] = pa.array(sheet.numbers(name)).cast(
                 pa.int64() if whole else pa.float64()

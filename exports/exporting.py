@@ -1,9 +1,11 @@
 """`export`: choose the format, and write its files all or not at all."""
 
+import json
 import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -16,7 +18,7 @@ from themafit.schema.catalog import written
 from themafit.schema.database import Database
 from themafit.schema.errors import OptionError, check_choice
 from themafit.schema.files import replacing
-from themafit.schema.manifest import check_outside_index
+from themafit.schema.manifest import EXPORT_NOTES, check_outside_index
 from themafit.schema.words import CONTEXT_SEPARATOR, without_spaces
 from themafit.scoring.engine import Engine
 from themafit.scoring.settings import Settings, settle
@@ -37,6 +39,7 @@ _SUFFIXES = {
     ".txt": "word2vec",
     ".w2v": "word2vec",
 }
+_COMPANIONS = {"dissect": (".sm", ".rows", ".cols"), "npz": (".npz", ".rows.txt", ".cols.txt")}
 DEFAULT_DIMENSIONS = 300
 
 
@@ -72,6 +75,20 @@ def _write_dissect(db: Database, cells: Path, rows: Path, columns: Path) -> None
     save(columns, "pooled_contexts()", lambda b: [context(b)])
 
 
+def _write_parquet(engine: Engine, views: Sequence[str], paths: list[Path]) -> None:
+    """A folder also gets what `import` needs to make the same index of it."""
+    for view, path in zip(views, paths, strict=False):
+        exporting.view_to_parquet(engine.db, view, path)
+    if len(paths) > len(views):
+        notes = {
+            "extraction": asdict(engine.db.manifest.extraction),
+            "roles": engine.roles.own,
+            "sources": exporting.source_digests(engine.db),
+            "views": views,
+        }
+        paths[-1].write_text(json.dumps(notes, indent=1))
+
+
 def _write_vectors(engine: Engine, settings: Settings, format: str, paths: list[Path]) -> None:
     import numpy as np
     from scipy import sparse
@@ -95,11 +112,10 @@ def _write_vectors(engine: Engine, settings: Settings, format: str, paths: list[
 
 def _targets(path: Path, format: str, views: Sequence[str]) -> list[Path]:
     if format == "parquet" and path.suffix != ".parquet":
-        return [path / f"{view}.parquet" for view in views]
-    if format in ("dissect", "npz"):
-        suffix = ".sm" if format == "dissect" else ".npz"
-        stem = path.name.removesuffix(suffix)
-        return [path.with_name(stem + ending) for ending in (suffix, ".rows", ".cols")]
+        return [*(path / f"{view}.parquet" for view in views), path / EXPORT_NOTES]
+    if format in _COMPANIONS:
+        stem = path.name.removesuffix(_COMPANIONS[format][0])
+        return [path.with_name(stem + ending) for ending in _COMPANIONS[format]]
     return [path]
 
 
@@ -118,12 +134,14 @@ def export(
     destination: str,
     *,
     format: str | None = None,
-    tables: Sequence[str] = (),
+    tables: Sequence[str] | str = (),
     overwrite: bool = False,
     **options: Any,
 ) -> None:
     db, path = engine.db, Path(destination).expanduser()
     is_url = "://" in destination or bool(re.match(r"[\w+]+:/*[^/]*:.*@", destination))
+    if is_url and format not in (None, "sql"):
+        raise OptionError(f"a database URL cannot take the format {format}. Name a file.")
     format = "sql" if is_url else format or _SUFFIXES.get(path.suffix.lower())
     if format is None:
         raise OptionError(f"the name does not tell the format. Add --format {'|'.join(FORMATS)}.")
@@ -132,7 +150,7 @@ def export(
         raise OptionError(f"{format} holds counts, so the options for vectors do not apply.")
     if format not in ("parquet", "sql") and tables:
         raise OptionError("only Parquet and SQL exports take a choice of tables.")
-    views = _choose_views(path, tables)
+    views = _choose_views(path, tables.split(",") if isinstance(tables, str) else tables)
     if format == "sql":
         from themafit.exports.alchemy import export_to_url
 
@@ -150,8 +168,7 @@ def export(
         if format == "duckdb":
             exporting.to_duckdb(db, paths[0])
         elif format == "parquet":
-            for view, temporary in zip(views, paths, strict=True):
-                exporting.view_to_parquet(db, view, temporary)
+            _write_parquet(engine, views, paths)
         elif format == "dissect":
             _write_dissect(db, *paths)
         else:

@@ -87,8 +87,8 @@ def flatten_coordinations(trees: Trees) -> Array:
 
 def _resolve_relative_pronouns(trees: Trees, links: Links) -> None:
     """The chef who cut: "who" stands for the chef."""
-    at = where(trees.word_class[links.dependent] == OTHER_NOMINAL)
-    at = at[trees.has(links.dependent[at], RELATIVE)]
+    at = where(trees.has(links.dependent, RELATIVE))
+    at = at[trees.word_class[links.dependent[at]] >= WORD_CLASSES]
     clause = links.head[at]
     clause = np.where(trees.is_labelled(clause, Label.CONJ), trees.head[clause], clause)
     is_argument = trees.is_labelled(
@@ -194,7 +194,7 @@ def find_links(trees: Trees, *, labels_agents: bool) -> tuple[Links, Clauses]:
     clauses = _clauses(trees)
     is_word = trees.word_class < WORD_CLASSES
     # Numbers and the like are no words, but they may be relative pronouns or have conjuncts.
-    tokens = where(is_word | (trees.word_class == OTHER_NOMINAL))
+    tokens = where(is_word | (trees.word_class == OTHER_NOMINAL) | (trees.cues & RELATIVE > 0))
     links = Links(trees.head[tokens], trees.label[tokens], tokens.copy(), tokens)
     _resolve_relative_pronouns(trees, links)
     spread = _spread_to_conjuncts(trees, links, conjuncts, clauses)

@@ -31,6 +31,7 @@ _POSITIONS = {
     "typedm": {"filler": 0, "relation": 1, "target": 2, "count": 3},
 }
 _TYPEDM_ROW = re.compile(r"\S+-[nvj]\t\S+\t\S+-[nvj]\t[-+.\deE]+\s*")
+_NUMBER_OR_NONE = re.compile(r"[-+.,\de]*|n/?a|nan|null")
 SAMPLE_BYTES, TOP_LINES = 1 << 16, 20
 BLOCK_BYTES = 1 << 23
 
@@ -77,17 +78,15 @@ def _find_header(file: File, lines: list[str], chosen: Mapping[str, str]) -> Cou
         for separator in "\t,; ":
             names = _cells(line, separator)
             if len(names) > 2 and (places := _places(names, chosen)):
-                is_header = not re.fullmatch(r"[-+.,\de]+", names[places["count"]])
+                is_header = not _NUMBER_OR_NONE.fullmatch(names[places["count"]])
+                if not is_header and any(map(str.strip, lines[:number])):
+                    break  # without a header, nothing says that those lines are a title
                 header = names if is_header else []
+                first_row = next(filter(str.strip, lines[number + is_header :]), "")
+                quoted = len(re.findall(r'"[^"\t]+"', first_row)) >= 2
+                above = number + is_header
                 return CountFile(
-                    file,
-                    "table",
-                    places,
-                    header,
-                    separator,
-                    len(names),
-                    number + is_header,
-                    is_header and '"' in line,
+                    file, "table", places, header, separator, len(names), above, quoted
                 )
     first = next((n for n, line in enumerate(lines) if line.strip()), 0)
     raise _no_columns(file, first + 1, re.split("[\t,;]", lines[first][:200]))

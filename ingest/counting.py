@@ -56,6 +56,9 @@ class _Triples:
 
 def _drop_function_words(trees: Trees) -> Array:
     """Auxiliaries, copulas and particles are no words, whatever their tags. Returns particles."""
+    # Some taggers call every "have" and "do" an auxiliary, even with an object.
+    verbs = trees.head[trees.labelled(Label.OBJ)]
+    trees.word_class[verbs[(trees.word_class[verbs] == AUXILIARY) & ~trees.has(verbs, BE)]] = VERB
     # Penn tags do not tell a linking "be" from the "be" of "there is".
     be = where(trees.cues & (BE | PENN_TAG) == BE | PENN_TAG)
     trees.word_class[be] = np.where(trees.governs_label(Label.EXPL)[be], VERB, AUXILIARY)
@@ -87,7 +90,7 @@ def _words(
     )
     lemma = lexicon.lemmas.take(lexicon.lemma[entries])
     lemma = pc.binary_join_element_wise(lemma, particle, " ", null_handling="skip")
-    # The only word that the lexicon does not hold to be one is the "be" of "there is".
+    # The only words that the lexicon does not hold to be words are verbs tagged as auxiliaries.
     word_class = lexicon.word_class[entries]
     suffix = pa.array(SUFFIXES).take(np.where(word_class < WORD_CLASSES, word_class, VERB))
     number = (np.cumsum(counts > 0) - 1).astype(np.int32).take(sense)

@@ -158,6 +158,9 @@ class _Rows:
         return self.how.relations.get(name, usual.get(plain, plain)) + typed[len(name) :]
 
     def relations(self) -> pa.Array:
+        if "relation" in self.columns and self.how.relation is not None:
+            problem = "it has a relation column, so --relation does not apply. Use --relations."
+            raise InputError(self.source.file.name, None, problem)
         if "relation" not in self.columns and self.how.relation is None:
             raise InputError(
                 self.source.file.name, None, "there is no relation column. Give --relation."

@@ -50,8 +50,9 @@ _ALIASES = {
 }
 
 
-def from_columns(names: Sequence[str], format: str = "custom") -> Layout:
+def from_columns(names: Sequence[str] | str, format: str = "custom") -> Layout:
     """A layout from the names of all columns, in order. Other names mark unused columns."""
+    names = names.split(",") if isinstance(names, str) else names
     names = [_ALIASES.get(name.strip().lower(), name.strip().lower()) for name in names]
     found = {field: names.index(field) for field in _FIELDS if field in names}
     missing = [field for field in ("id", "form", "head", "deprel") if field not in found]

@@ -46,7 +46,7 @@ class Ledger:
     def __init__(self, index: Path, segments: Iterable[Segment]) -> None:
         self.by_head: dict[str, list[tuple[str, Record]]] = defaultdict(list)
         self.by_digest: dict[str, tuple[str, Record]] = {}
-        self.by_path: dict[tuple[str, str], Record] = {}
+        self.by_path: dict[str, tuple[str, Record]] = {}
         for segment in segments:
             for record in read_records(index, [segment]):
                 self.add(segment.corpus, record)
@@ -55,7 +55,7 @@ class Ledger:
         self.by_head[record.head].append((corpus, record))
         self.by_digest[record.digest] = corpus, record
         if record.path:
-            self.by_path[corpus, plain_name(record.path)] = record
+            self.by_path[plain_name(record.path)] = corpus, record
 
     def holds(self, corpus: str, name: str, digest: str | None) -> bool:
         """Whether the corpus has this content. That another one has it is an error."""
@@ -71,11 +71,9 @@ class Ledger:
             )
         return True
 
-    def check_is_no_new_version(self, corpus: str, name: str, path: str, head: str) -> None:
+    def check_is_no_new_version(self, name: str, path: str, head: str) -> None:
         """Refuse other content in a known file's place, or a moved file that begins the same."""
-        earlier = (
-            [(corpus, known)] if (known := self.by_path.get((corpus, plain_name(path)))) else []
-        )
+        earlier = [known] if (known := self.by_path.get(plain_name(path))) else []
         for holder, record in self.by_head.get(head, []):
             same_name = plain_name(os.path.basename(record.path)) == plain_name(
                 os.path.basename(path)
@@ -107,7 +105,7 @@ class Ledger:
         repeats = Counter(heads)
         unsure = []
         for number, (file, head) in enumerate(zip(files, heads, strict=True)):
-            known = self.by_path.get((corpus, plain_name(file.origin)))
+            _, known = self.by_path.get(plain_name(file.origin), (None, None))
             if known and (known.size, known.modified, known.head) == (
                 file.size,
                 file.modified,
@@ -125,7 +123,7 @@ class Ledger:
             digest = digests.get(number)
             new = digest not in seen and not self.holds(corpus, file.name, digest)
             if new and not as_new:
-                self.check_is_no_new_version(corpus, file.name, file.origin, head)
+                self.check_is_no_new_version(file.name, file.origin, head)
             seen.update([digest] if digest else [])
             verdicts.append(new)
         return verdicts

@@ -120,7 +120,7 @@ def _new_corpora(other: Snapshot, ledger: Ledger, as_new: bool) -> Iterator[str]
             )
         for name, record in zip(names, records, strict=True):
             if not as_new:
-                ledger.check_is_no_new_version(corpus, name, record.path, record.head)
+                ledger.check_is_no_new_version(name, record.path, record.head)
         for record in records:
             ledger.add(corpus, record)
         yield corpus

@@ -18,6 +18,7 @@ from themafit.ingest.lexicon import (
     OTHER_NOMINAL,
     PAST_PARTICIPLE,
     PAST_TENSE,
+    RELATIVE,
     VERB,
 )
 from themafit.ingest.trees import Trees
@@ -59,7 +60,7 @@ def name_by_word_class(trees: Trees) -> None:
     """Tell objects from clauses, adjectives from relative clauses, and so on."""
     kind, finite = trees.word_class, trees.governs_label(Label.NSUBJ)
     clause = finite | (kind == VERB) | trees.governs_label(Label.COP)
-    nominal = (kind < NOMINALS) | (kind == OTHER_NOMINAL)
+    nominal = (kind < NOMINALS) | (kind == OTHER_NOMINAL) | (trees.cues & RELATIVE > 0)
 
     at = trees.labelled(Label.COMPLEMENT)
     cases = [(finite[at], Label.CCOMP), (nominal[at] & ~clause[at], Label.OBJ)]

@@ -52,7 +52,7 @@ def plan_budget(workers: int | None, memory: int | str | None) -> Budget:
     if workers is None or memory is None:
         cores, available = allowed()
         workers, memory = workers or cores, max(available, least) if memory is None else memory
-    memory = parse_size(memory) if isinstance(memory, str) else memory
+    memory = parse_size(memory) if isinstance(memory, str) else int(memory)
     if memory < least:
         raise OptionError(f"counting needs at least {least // MB}MB of memory. Raise --memory.")
     workers = min(workers, (memory - RESERVED) // WORKER_MINIMUM)

@@ -20,7 +20,8 @@ SAMPLE_BYTES = (HEAD_BYTES, 1 << 15, 1 << 20)
 ENOUGH_ROWS = 20
 _CORPUS_NAME = re.compile(r"\.(conll.*|cupt|vert|vrt)$", re.IGNORECASE)
 _DOCUMENT_NAME = re.compile(
-    r"(read_?me|licen[cs]e|copying|changelog|contributing)\b", re.IGNORECASE
+    r"(read_?me|licen[cs]e|copying|changelog|contributing)(\.(md|rst|txt|html|pdf))?$",
+    re.IGNORECASE,
 )
 
 

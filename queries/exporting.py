@@ -17,6 +17,10 @@ def whole_view(db: Database, view: str) -> Iterator[pa.RecordBatch]:
         yield from db.connection.cursor().sql(f"FROM {view}").to_arrow_reader(BATCH_ROWS)
 
 
+def source_digests(db: Database) -> list[str]:
+    return [digest for (digest,) in db.rows("SELECT digest FROM stored_sources ORDER BY 1")]
+
+
 def view_to_parquet(db: Database, view: str, path: Path) -> None:
     db.define([view])
     with short_errors():

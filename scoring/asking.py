@@ -73,7 +73,7 @@ def beside(table: pa.Table, added: pa.Table) -> pa.Table:
 
 
 def with_provenance(table: pa.Table, engine: Engine, settings: Settings) -> pa.Table:
-    return table.append_column("provenance", pa.repeat(settings.provenance(engine.db), len(table)))
+    return table.append_column("provenance", pa.repeat(engine.provenance(settings), len(table)))
 
 
 def score(

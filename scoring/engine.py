@@ -68,6 +68,9 @@ class Engine:
         self._spaces: dict[Any, Any] = {}
         self._slots: Fetched = {}
 
+    def provenance(self, settings: Settings) -> str:
+        return settings.provenance(self.db, self.roles.own)
+
     def space(self, settings: Settings) -> Any:
         from themafit.scoring.space import Space
 

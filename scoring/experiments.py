@@ -42,8 +42,14 @@ def settings_grid(engine: Engine, options: Mapping[str, Any]) -> list[Settings]:
     combinations = (
         dict(zip(listed, one, strict=True)) for one in itertools.product(*listed.values())
     )
-    grid = [settle(engine.db, **{**options, **one}) for one in combinations]
-    return list({settings.provenance(engine.db): settings for settings in grid}.values())
+    chosen = [{**options, **one} for one in combinations]
+    if len(set(listed.get("method", ()))) > 1:  # the other options are for the other methods
+        kept = ("method", "vectors", "leave_one_out")
+        chosen = [
+            {n: one.get(n) for n in kept} if one["method"] == BACKOFF else one for one in chosen
+        ]
+    grid = [settle(engine.db, **one) for one in chosen]
+    return list({engine.provenance(settings): settings for settings in grid}.values())
 
 
 def _verb(question: Question) -> str:
@@ -71,6 +77,15 @@ def _labels(settings: Settings, varied: Sequence[str]) -> dict[str, Any]:
     if settings.method == BACKOFF:
         return {"model": settings.model, "method": settings.method}
     return {name: getattr(settings, name) for name in (*_SETTING, *varied)}
+
+
+def _as_text(table: pa.Table) -> pa.Table:
+    """So that sets whose columns differ in type can share one table."""
+
+    def text(column: pa.ChunkedArray) -> pa.Array:
+        return pa.array([v if v is None else str(v) for v in column.to_pylist()], pa.string())
+
+    return pa.table(list(map(text, table.columns)), names=table.column_names)
 
 
 def _check(sets: Sequence[Items], by: Sequence[str]) -> None:
@@ -111,14 +126,14 @@ def run(
             for results in evaluate(scores, human, chosen):
                 rows += [
                     {"dataset": items.name, "group": group, **_labels(settings, varied), **result}
-                    | {"provenance": settings.provenance(engine.db)}
+                    | {"provenance": engine.provenance(settings)}
                     for settings, result in zip(grid, results, strict=True)
                 ]
+        own = _as_text(items.table)
         for settings, table in zip(grid, tables, strict=True):
             labels = {"dataset": items.name, **_labels(settings, varied)}
             for at, (name, label) in enumerate(labels.items()):
                 table = table.add_column(at, name, pa.repeat(label, len(table)))
-            own = items.table.cast(pa.schema([(n, pa.string()) for n in items.table.column_names]))
             per_item.append(beside(own, with_provenance(table, engine, settings)))
 
     used = {name for row in rows for name in row} - ({"covered_alone"} if len(grid) == 1 else set())

@@ -54,6 +54,7 @@ class Roles:
         standard = SYNTACTIC if links == "syntax" else SEMANTIC
         defined = check_definitions({**db.manifest.roles, **(own or {})})
         self.relations = standard | {name: found for name, found in defined.items() if found}
+        self.own = {r: some for r, some in self.relations.items() if some != standard.get(r)}
         # The `verb` link joins the standard agent and patient, so it serves no others.
         self._linked = db.holds_weights or (
             links != "sddm" and all(self.relations[r] == standard[r] for r in ("agent", "patient"))

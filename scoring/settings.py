@@ -1,6 +1,9 @@
 """Everything that decides a score, besides the index and the item."""
 
+import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from themafit.schema.errors import OptionError, check_choice
@@ -9,6 +12,8 @@ from themafit.schema.words import PARTS_OF_SPEECH
 
 if TYPE_CHECKING:
     from themafit.schema.database import Database
+
+log = logging.getLogger("themafit")
 
 CHOICES = {
     "model": ("deps", "boa", "bow"),
@@ -63,11 +68,12 @@ class Settings:
         names = _GENERAL if self.method == BACKOFF else vars(self)
         return {name: value for name, value in vars(self).items() if name in names}
 
-    def provenance(self, db: "Database") -> str:
+    def provenance(self, db: "Database", own_roles: Mapping[str, Sequence[str]]) -> str:
         """One line that is enough to get the same numbers again."""
         shown = {n: ",".join(v) if isinstance(v, tuple) else v for n, v in self.in_effect().items()}
         options = " ".join(f"{name}={value}" for name, value in shown.items() if value)
-        return f"themafit={VERSION} index={db.fingerprint} {options}"
+        roles = "".join(f" {role}={','.join(some)}" for role, some in sorted(own_roles.items()))
+        return f"themafit={VERSION} index={db.fingerprint} {options}{roles}"
 
 
 def default_min_count(db: "Database") -> int:
@@ -87,6 +93,11 @@ def _check(settings: Settings, given: dict[str, Any], db: "Database") -> None:
         raise OptionError("smoothing must be above 0 and at most 1, such as 0.75.")
     if settings.smoothing != 1 and (settings.expected, settings.space) != ("two-way", "deps"):
         raise OptionError("smoothing needs the dependency space and the two-way expected count.")
+    if settings.method == BACKOFF and (settings.leave_one_out or settings.model != "deps"):
+        raise OptionError(
+            "leave-one-out and the models boa and bow are for prototypes, which the back-off "
+            "model has none of. Choose a method such as centroid."
+        )
     reweighing = {"expected", "filler_expected", "weighting", "smoothing", "transitive"} & set(
         given
     )
@@ -107,10 +118,15 @@ def settle(db: "Database", **options: Any) -> Settings:
     for name in {"filler_pos", "context_pos"} & set(given):
         value = given[name]
         given[name] = tuple(value.split(",") if isinstance(value, str) else value)
+    given |= {n: int(v) for n, v in given.items() if isinstance(v, Integral) and v is not True}
     if "vectors" in given:
         given["vectors"] = str(given["vectors"])
     about_prototypes = db.holds_weights or not set(given) <= _GENERAL
     method = "centroid" if about_prototypes else DEFAULT_METHOD
     settings = replace(Settings(method, min_count=default_min_count(db)), **given)
     _check(settings, given, db)
-    return settings
+    if settings.method != BACKOFF:
+        return settings
+    if unused := ", ".join(sorted(set(given) - _GENERAL)):
+        log.warning("The back-off model has no prototypes, and takes no notice of: %s", unused)
+    return Settings(BACKOFF, min_count=default_min_count(db), vectors=settings.vectors)

@@ -14,6 +14,7 @@ from scipy import sparse
 from themafit.queries.vectors import Weighting, vector_cells
 from themafit.queries.words import vocabulary
 from themafit.schema.database import Database
+from themafit.schema.errors import StoreError
 from themafit.schema.progress import Meter, Progress
 from themafit.scoring import cache
 from themafit.scoring.settings import Settings
@@ -134,6 +135,8 @@ class Space:
         arrays = cache.cached("space", self._key, self._build)
         meter = Meter(self.progress, "Reducing the vector space", 1, "step")
         whole = _vectors(arrays)
+        if not whole.norms.any():
+            raise StoreError("the index has no links to make vectors of. Add a parsed corpus.")
         unit = sparse.csr_array(
             sparse.diags_array(reciprocal(whole.norms)) @ whole.matrix, dtype="f4"
         )

@@ -71,6 +71,8 @@ def prepare(tokens):
         if token.head:
             token.head.children.append(token)
     for token in tokens:
+        if token.upos == "AUX" and token.lemma != "be" and token.under("obj"):
+            token.pos = "v"
         if token.lemma == "be" and token.xpos.startswith("VB"):
             token.pos = "v" if token.under("expl") else None
         if token.head and token.label in ("aux", "aux:pass", "cop"):
@@ -101,13 +103,13 @@ def preposition(token):
 def own_links(tokens):
     """(head, label, dependent, the token that carries the preposition)"""
     for token in tokens:
-        if not token.head or not (token.pos or token.noun_like):
+        if not token.head or not (token.pos or token.noun_like or token.is_relative()):
             continue
         dependent = token
         clause = token.head.head if token.head.label == "conj" else token.head
         is_argument = token.label in (*SUBJECT, "obj", "iobj", "obl", "nmod", "obl:agent")
         in_relative = clause and clause.label in ("acl", "acl:relcl")
-        if token.noun_like and token.is_relative() and is_argument and in_relative:
+        if not token.pos and token.is_relative() and is_argument and in_relative:
             dependent = clause.head
         if dependent:
             yield token.head, token.label, dependent, token

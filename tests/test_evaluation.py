@@ -7,7 +7,7 @@ import pytest
 from corpora import run, write
 from scipy import stats
 
-from themafit import Index, InputError
+from themafit import Index, InputError, OptionError
 from themafit.scoring import metrics
 
 VERBS = ["cut", "wash", "eat", "steal", "chase", "read"]
@@ -155,3 +155,25 @@ def test_sheets_as_people_save_them_get_the_clean_scores(everyday, tmp_path, she
     found = everyday.score(write(tmp_path / "sheet.csv", sheet), role="patient")
     assert found["score"].to_pylist() == everyday.score(clean)["score"].to_pylist()
     assert found["score"].null_count == 0
+
+
+def test_the_back_off_model_never_passes_for_another_setting(everyday, ratings, caplog):
+    for option in ({"leave_one_out": True}, {"model": "bow"}):
+        with pytest.raises(OptionError, match="for prototypes"):
+            everyday.score(ratings, method="backoff", **option)
+    everyday.score(ratings, method="backoff", k=np.int64(3))
+    assert "takes no notice of: k" in caplog.text
+    table = everyday.eval(ratings, method=["backoff", "centroid"], model=["boa", "bow"])
+    assert table["model"].to_pylist() == ["deps", "boa", "bow"]
+
+
+def test_provenance_names_redefined_roles(everyday, ratings):
+    items = [{**item, "notes": [1, 2]} for item in ratings]
+    table = Index(everyday, roles={"patient": "obl:with"}).eval(items, method="centroid")
+    assert table["provenance"][0].as_py().endswith(" patient=obl:with")
+
+
+def test_rows_that_stray_quotes_join_are_reported(everyday, tmp_path, caplog):
+    rows = [f"cut\tpatient\tmeat\t{text}\n" for text in ('"Cut it', "x", 'now"')]
+    everyday.score(write(tmp_path / "a.tsv", "verb\trole\tfiller\ttext\n" + "".join(rows)))
+    assert "a.tsv:2: a quote joins 3 lines" in caplog.text

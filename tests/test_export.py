@@ -50,6 +50,22 @@ def test_a_parquet_export_imported_again_is_the_same(index, tmp_path):
     assert again.score(item, model="bow")["score"] == index.score(item, model="bow")["score"]
 
 
+def test_an_export_carries_its_settings_and_is_not_added_to_its_own_index(build, tmp_path):
+    index = build(conllu(*random_events(2, 30)), window=3)
+    index.roles({"tool": ["obl:with"]})
+    index.export(tmp_path / "folder", tables="links,triples")
+    again = Index(tmp_path / "again")
+    again.import_counts(tmp_path / "folder")
+    assert counts(again, ["triples"]) == counts(index, ["triples"])
+    assert (again.roles(), again.info()["window"]) == (index.roles(), index.info()["window"])
+    assert "text that this was made of" in run("import", index.path, tmp_path / "folder").stderr
+
+
+def test_an_index_without_links_has_no_vectors_to_export(build, tmp_path):
+    index = build(conllu("rock/NN/0/root"))
+    assert "no links" in run("export", index.path, tmp_path / "a.vec").stderr
+
+
 def test_a_dissect_export_imported_again_has_the_same_links(index, tmp_path):
     index.export(tmp_path / "out" / "space.sm")
     cells = [line.split() for line in (tmp_path / "out" / "space.sm").read_text().splitlines()]
@@ -65,7 +81,7 @@ def test_a_dissect_export_imported_again_has_the_same_links(index, tmp_path):
 def test_matrices_hold_the_views_weights(index, tmp_path):
     index.export(tmp_path / "m.npz", expected="three-way")
     matrix = sparse.load_npz(tmp_path / "m.npz").tocoo()
-    words, columns = ((tmp_path / f"m.{s}").read_text().splitlines() for s in ("rows", "cols"))
+    words, columns = ((tmp_path / f"m.{s}.txt").read_text().splitlines() for s in ("rows", "cols"))
     cells = {(words[r], columns[c]): w for r, c, w in zip(*matrix.coords, matrix.data, strict=True)}
     query = "SELECT target, relation || '|' || filler, plmi FROM plmi WHERE plmi > 0"
     assert cells == pytest.approx({row[:2]: row[2] for row in rows(index, query)})

@@ -118,6 +118,8 @@ def test_a_changed_file_is_never_counted_twice(tmp_path, files, change):
     }[change]()
     with pytest.raises(InputError, match=r"has changed.*themafit remove"):
         index.ingest(path)
+    with pytest.raises(InputError, match="has changed"):
+        index.ingest(path, corpus="other")
     assert state(index) == before
     assert index.ingest(path, as_new=True).files == 1
 

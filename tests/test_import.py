@@ -9,6 +9,7 @@ from themafit import Index, InputError, OptionError, StoreError
 
 CLEAN = "target\trelation\tfiller\tcount\ncut-v\tobj\tbread-n\t3\ncut-v\tnsubj\tchef-n\t2\n"
 EXPECTED = [("cut-v", "nsubj", "chef-n", 2), ("cut-v", "obj", "bread-n", 3)]
+BY_NUMBER = {"target": 1, "relation": 2, "filler": 3, "count": 4}
 TYPEDM = """\
 bread-n obj cut-v 30.5
 cut-v obj-1 bread-n 30.5
@@ -35,6 +36,7 @@ def listed(index):
     ("text", "options"),
     [
         (CLEAN, {}),
+        ('"cut-v"\t"obj"\t"bread-n"\t3\n"cut-v"\t"nsubj"\t"chef-n"\t2\n', {"columns": BY_NUMBER}),
         (CLEAN.replace("\n", "\r"), {}),
         (
             "\ufeffMy counts\r\n\r\n"
@@ -94,6 +96,19 @@ def test_a_bad_row_is_named(tmp_path, row, message):
     with pytest.raises(InputError, match=f"counts.tsv:5: .*{message}"):
         imported(tmp_path, CLEAN.encode() + b"\n" + row + b"\n")
     assert not len(Index(tmp_path / "index").info())
+
+
+@pytest.mark.parametrize("first", ["cut-v\tobj\tham-n\tNA", "cut-v\tobj\t7"])
+def test_a_bad_first_row_is_no_header_or_title(tmp_path, first):
+    with pytest.raises(InputError, match="tsv:1: "):
+        imported(tmp_path, first + "\ncut-v\tobj\tbread-n\t3\n", columns=BY_NUMBER)
+
+
+def test_only_real_documents_are_passed_over(tmp_path):
+    write(tmp_path / "counts" / "license-plates.tsv", CLEAN)
+    write(tmp_path / "counts" / "LICENSE.txt", "Free to use.")
+    assert "LICENSE.txt" in run("import", tmp_path / "index", tmp_path / "counts").stderr
+    assert listed(Index(tmp_path / "index")) == EXPECTED
 
 
 def test_counts_and_their_products_past_32_bits_are_exact(tmp_path):

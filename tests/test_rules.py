@@ -210,3 +210,14 @@ def test_ukwac_subjects_reach_the_lexical_verb(build, shared):
         "uncursed-v nsubj money-n",  # a city uncursed by money
     }
     assert "allow-v nsubj i-pro" not in found
+
+
+@pytest.mark.parametrize("tag", ["DT", "IN"])
+def test_a_relative_pronoun_under_any_tag(build, tag):
+    text = conllu(f"dog/NN/0/ROOT that/{tag}/3/nsubj bit=bite/VBD/1/relcl man/NN/3/dobj")
+    assert "bite-v nsubj dog-n" in triples(build(text))
+
+
+def test_an_auxiliary_with_an_object_is_a_verb(build):
+    text = conllu("chef/NN/2/nsubj has=have/VBZ/0/ROOT knife/NN/2/dobj").replace("VERB", "AUX")
+    assert "have-v obj knife-n" in triples(build(text))
