@@ -97,7 +97,19 @@ class _WithoutPandas:
             raise ModuleNotFoundError("pandas is not used by this command", name=name)
 
 
+def _keep_freed_memory() -> None:
+    """Glibc hands large arrays back to the system, and each new one then costs page faults."""
+    import ctypes
+
+    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
+        trim_threshold, mmap_threshold, arena_max = -1, -3, -8
+        for option, value in ((trim_threshold, 1 << 28), (mmap_threshold, 1 << 25), (arena_max, 1)):
+            tune(option, value)
+
+
 def main() -> None:
+    if sys.argv[1:2] == ["ingest"]:
+        _keep_freed_memory()
     if sys.argv[1:2] not in (["analyse"], ["design"]) and not {"--parse", "--scheduler"} & {
         argument.partition("=")[0] for argument in sys.argv
     }:

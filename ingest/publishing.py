@@ -17,7 +17,7 @@ from themafit.schema.manifest import Segment, segment_from_json
 from themafit.schema.progress import Meter, Progress
 
 # A merge reads a slice of every run for each range of words, so its size must have a limit.
-SEGMENT_ROWS_PER_PART_ROW = 180
+SEGMENT_ROWS_PER_PART_ROW = 220
 _RECEIPT = "segment.json"
 
 

@@ -37,7 +37,9 @@ class Workers:
         self, function: Callable[[Shared, Item], Result], shared: Shared, items: Iterable[Item]
     ) -> Iterator[Result]:
         """`function(shared, item)` for each item, in order."""
-        pool = ThreadPoolExecutor(self.count)
+        pool = ThreadPoolExecutor(
+            self.count + (self.count > 1)
+        )  # one is often waiting for the disk
         try:
             yield from pool.map(partial(function, shared), items)
         finally:
