@@ -32,12 +32,12 @@ def warm(source: Path) -> None:
                 pass
 
 
-def ingest(index: Path, source: Path, *options: str, runs: int = 2) -> Cost:
+def ingest(index: Path, source: Path, *options: str, runs: int = 1, warmed: bool = True) -> Cost:
     """The better of some runs, each into a new index."""
     costs = []
     for _ in range(runs):
         shutil.rmtree(index, ignore_errors=True)
-        if runs > 1:
+        if warmed:
             warm(source)
         costs.append(cost(THEMAFIT, "ingest", index, source, *options))
     return min(costs, key=lambda one: one.seconds)
@@ -50,7 +50,7 @@ def tokens(index: Path) -> int:
 def against_the_baseline(inputs: Inputs) -> None:
     heading("Ingestion", "what", "s", "million tokens a second", "peak GB", "ratio", "target")
     index = inputs.work / "index-reference"
-    ours = ingest(index, inputs.reference())
+    ours = ingest(index, inputs.reference(), runs=2)
     size = tokens(index)
 
     def show(
@@ -91,7 +91,7 @@ def formats(inputs: Inputs) -> None:
     heading("Formats", "format", "s", "time per token, to CoNLL-U's", "target")
     index, first = inputs.work / "index-scratch", None
     for name in FORMATS:
-        found = ingest(index, inputs.in_format(name))
+        found = ingest(index, inputs.in_format(name), runs=2)
         first = first or found.seconds / tokens(index)
         ratio = found.seconds / tokens(index) / first
         row(name, found.seconds, ratio, against(ratio, 1.5))
@@ -101,7 +101,7 @@ def at_scale(inputs: Inputs, copies: int) -> None:
     heading(f"{copies} copies under `--memory 4GB`", "what", "measured", "target")
     index, scratch = inputs.work / "index-large", inputs.work / "index-scratch"
     one = ingest(scratch, inputs.compressed("zst"), "--memory", "4GB")
-    large = ingest(index, inputs.copies(copies), "--memory", "4GB", runs=1)
+    large = ingest(index, inputs.copies(copies), "--memory", "4GB", warmed=False)
     ratio = large.seconds / tokens(index) / (one.seconds / tokens(scratch))
     row("tokens, and seconds", f"{tokens(index):,} in {large.seconds:.0f}", "")
     row("the index, in GB", sum(themafit.Index(index).info()["bytes"].to_pylist()) / 1e9, "")

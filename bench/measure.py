@@ -28,8 +28,8 @@ def cost(*command: object) -> Cost:
 
     def watch(root: psutil.Process) -> None:
         nonlocal peak
-        while not ended.wait(0.05):
-            with suppress(psutil.Error):
+        while not ended.wait(0.25):
+            with suppress(psutil.Error):  # seldom, since looking takes time from the command
                 tree = [root, *root.children(recursive=True)]
                 peak = max(peak, sum(process.memory_info().rss for process in tree))
 

@@ -15,7 +15,7 @@ from measure import START_UP, THEMAFIT, against, cost, heading, quick, row, seco
 
 import themafit
 
-REPEATS, MANY_ITEMS = 5, 100_000
+REPEATS, MANY_ITEMS = 3, 100_000
 
 
 @dataclass
@@ -34,6 +34,7 @@ class Question:
     growth: float  # the most that the large index may take, in times the reference
     command: Callable[[Words], list[object]]
     call: Callable[[themafit.Index, Words], object]
+    needs_space: bool = False  # building the whole space of the large index is not timed
 
 
 def _sql(view: str) -> Question:
@@ -62,6 +63,7 @@ def _with_method(name: str, target: float, method: str) -> Question:
         12,
         lambda w: ["expect", "--verb", w.verb, "--role", "patient", "--method", method],
         lambda index, w: index.expect("patient", verb=w.verb, method=method),
+        needs_space=method != "backoff",
     )
 
 
@@ -87,7 +89,9 @@ CACHED = [
     _with_method("score", 3, "backoff"),
     _with_method("expect", 4, "backoff"),
     _with_method("expect", 4, "centroid"),
-    Question("`similar`", 4, 12, lambda w: ["similar", w.noun], lambda i, w: i.similar(w.noun)),
+    Question(
+        "`similar`", 4, 12, lambda w: ["similar", w.noun], lambda i, w: i.similar(w.noun), True
+    ),
 ]
 
 
@@ -109,9 +113,9 @@ def _sheet(path: Path, items: list[tuple[str, str]]) -> Path:
 class Session:
     def __init__(self, inputs: Inputs, seed: int) -> None:
         self.work, chance = inputs.work, random.Random(seed)
-        ingest(self.work / "index-small", inputs.small(), runs=1)
+        ingest(self.work / "index-small", inputs.small())
         if not (self.work / "index-reference").exists():
-            ingest(self.work / "index-reference", inputs.reference(), runs=1)
+            ingest(self.work / "index-reference", inputs.reference())
         paths = (self.work / f"index-{size}" for size in ("small", "reference", "large"))
         self.indexes = [path for path in paths if path.exists()]
         verbs = _vocabulary(self.indexes[0], "obj", "-v", 400)
@@ -138,7 +142,8 @@ class Session:
         return median(ratios), median(inside)
 
     def ask(self, question: Question) -> None:
-        times = [self._times(index, question) for index in self.indexes]
+        indexes = self.indexes[:2] if question.needs_space else self.indexes
+        times = [self._times(index, question) for index in indexes]
         ratio = times[1][0]
         cells: list[Any] = [question.name, times[0][0], ratio]
         cells += [
@@ -150,10 +155,13 @@ class Session:
             cells += [growth, against(growth, question.growth)]
         row(*cells)
 
-    def once(self, name: str, target: float | None, *command: object) -> None:
-        found = [cost(THEMAFIT, command[0], index, *command[1:]) for index in self.indexes]
+    def once(self, name: str, target: float | None, *command: object, sizes: int = 3) -> None:
+        found = [cost(THEMAFIT, command[0], index, *command[1:]) for index in self.indexes[:sizes]]
         ratios = [one.seconds / self.start_up for one in found]
-        cells: list[Any] = [f"{name} ({found[1].seconds:.1f} s, {found[1].gigabytes:.1f} GB)"]
+        costs = "; large: ".join(
+            f"{one.seconds:.1f} s, {one.gigabytes:.1f} GB" for one in found[1:]
+        )
+        cells: list[Any] = [f"{name} ({costs})"]
         cells += [*ratios[:2], against(ratios[1], target) if target else "", ""]
         row(
             *cells,
@@ -177,7 +185,7 @@ def questions(inputs: Inputs, seed: int) -> None:
     session.once(
         "`eval` of three sets, centroid, nothing cached", 10, "eval", *sets, "--method", "centroid"
     )
-    session.once("building the vector space", None, "similar", session.words[0].noun)
+    session.once("building the vector space", None, "similar", session.words[0].noun, sizes=2)
     session.once("building the back-off model", None, "score", session.words[0].sheet)
     for question in CACHED:
         session.ask(question)

@@ -87,17 +87,18 @@ def sort_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
         key += column - column.dtype.type(low)
         size *= width
     place_bits = rows.bit_length()
-    if size << place_bits > 2**64:
-        order = np.argsort(key, kind="stable")
-        return order, run_starts(key.take(order))
     # Sorting values is three times as fast as sorting positions, so carry these in spare bits.
-    packed = key.view(np.uint64)
-    packed <<= np.uint64(place_bits)
-    key |= np.arange(rows)
-    packed.sort()
-    order = key & ((1 << place_bits) - 1)
-    packed >>= np.uint64(place_bits)
-    return order, run_starts(packed)
+    # A key that leaves too few is sorted by its low bits first, and then by its high ones.
+    room, whole, order = 64 - place_bits, key.view(np.uint64), None
+    for shift in range(0, max(size - 1, 1).bit_length(), room):
+        packed = (whole if order is None else whole.take(order)) >> np.uint64(shift)
+        packed <<= np.uint64(place_bits)
+        packed |= np.arange(rows, dtype=np.uint64)
+        packed.sort()
+        places = packed.view(np.int64) & (1 << place_bits) - 1
+        order = places if order is None else order.take(places)
+    assert order is not None
+    return order, run_starts(key.take(order) if shift else packed >> np.uint64(place_bits))
 
 
 def group_rows(columns: Sequence[Array]) -> tuple[Array, Array]:

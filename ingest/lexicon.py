@@ -119,12 +119,12 @@ def _look_up(strings: pa.Array, table: Mapping[str, int], default: int) -> Array
     return found
 
 
-def _word_classes(tags: list[pa.Array], cues: Array) -> Array:
+def _word_classes(tags: list[tuple[Array, pa.Array]], cues: Array) -> Array:
     """By universal tag where there is one, else by Penn tag, in whichever column they stand."""
     word_class = np.full(len(cues), UNKNOWN, np.uint8)
     for table in (PENN_TAGS, UNIVERSAL_TAGS):
-        for column in reversed(tags):
-            found = _look_up(column, table, UNKNOWN)
+        for codes, names in reversed(tags):
+            found = _look_up(names, table, UNKNOWN).take(codes)
             word_class = np.where(found == UNKNOWN, word_class, found).astype(np.uint8)
     # What UPOS and Penn tags classify differently is settled by the lemma.
     word_class[(word_class == PRONOUN) & (cues & NOT_PERSONAL > 0)] = OTHER_NOMINAL
@@ -139,10 +139,11 @@ def build_lexicon(tokens: pa.Array, layout: Layout) -> Lexicon:
     given = fields.get("lemma", pa.repeat("", len(form)))
     lacking = pc.and_(pc.is_in(given, _NO_LEMMA), pc.not_equal(given, form))
     lemma, lemmas = encode(normalised(pc.if_else(lacking, form, given)))
-    tags = [pc.ascii_trim_whitespace(fields[name]) for name in ("upos", "xpos") if name in fields]
+    coded = (encode(fields[name]) for name in ("upos", "xpos") if name in fields)
+    tags = [(codes, pc.ascii_trim_whitespace(names)) for codes, names in coded]
     cues = _look_up(lemmas, _LEMMA_CUES, 0).take(lemma)
-    for column in tags:
-        cues |= _look_up(column, _TAG_CUES, 0)
+    for codes, names in tags:
+        cues |= _look_up(names, _TAG_CUES, 0).take(codes)
     word_class = _word_classes(tags, cues)
     word_class[truth(pc.equal(lemmas, ""))[lemma]] = OTHER
     return Lexicon(form, lemma, lemmas, word_class, cues, truth(lacking))

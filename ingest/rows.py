@@ -39,8 +39,13 @@ class Coded:
     def concatenate(parts: list["Coded"]) -> "Coded":
         renumber, values = encode(pa.chunked_array([part.values for part in parts]))
         tables = np.split(renumber, np.cumsum([len(part.values) for part in parts]))
-        codes = [table.take(part.codes) for table, part in zip(tables, parts, strict=False)]
-        return Coded(np.concatenate(codes), values)
+        codes = np.empty(sum(len(part.codes) for part in parts), np.intp)  # as `take` wants them
+        start = 0
+        for table, part in zip(tables, parts, strict=False):
+            stop = start + len(part.codes)
+            table.astype(np.intp).take(part.codes, out=codes[start:stop], mode="clip")
+            start = stop
+        return Coded(codes, values)
 
 
 @dataclass
@@ -116,7 +121,7 @@ class _Lines:
         self.text = pa.py_buffer(text)
         self.data = data = np.frombuffer(text, np.uint8)
         stops = where(data <= NEWLINE)
-        kinds = data.take(stops)
+        kinds = data.take(stops, mode="clip")
         if kinds.min() < TAB:
             stops, kinds = stops[kinds >= TAB], kinds[kinds >= TAB]
         self.stops = stops
@@ -148,8 +153,8 @@ class _Lines:
     def short_numbers(self, column: int) -> Coded:
         """As `span`. Most cells hold one or two digits, and are looked up without hashing."""
         starts, ends = self._bounds(column, column)
-        pairs = np.ndarray(len(self.data) - 1, "<u2", self.data, strides=(1,))
-        codes = _TWO_BYTES.take(pairs[np.minimum(starts, len(pairs) - 1)])
+        second = self.data.take(starts + 1, mode="clip").astype(np.uint16)
+        codes = _TWO_BYTES.take(second << 8 | self.data.take(starts))
         others = where((codes < 0) | (ends - starts > 2))
         rest = _slices(self.text, starts[others], ends[others])
         codes[others] = rest.codes + len(_SHORT_NUMBERS)

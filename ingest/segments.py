@@ -25,7 +25,7 @@ from themafit.ingest.workers import Workers
 from themafit.schema.files import checksum, replacing
 from themafit.schema.words import INVERSE
 
-ROW_GROUP = 100_000
+ROW_GROUP = 160_000
 Parts = dict[str, tuple[int, str]]
 
 
@@ -101,8 +101,9 @@ def _save_rows(
         spelled = [_spelled(numbers[rows], names) for numbers, names in keys.values()]
         return pa.table([*spelled, *(value[rows] for value in values.values())], schema=schema)
 
-    starts = range(0, len(next(iter(values.values()))), ROW_GROUP)
-    return save_parquet(path, schema, (group(slice(at, at + ROW_GROUP)) for at in starts))
+    rows = len(next(iter(values.values())))
+    size = -(-rows // -(-rows // ROW_GROUP))
+    return save_parquet(path, schema, (group(slice(at, at + size)) for at in range(0, rows, size)))
 
 
 def _read_part(merge: _Merge, part: _Part) -> list[Array]:

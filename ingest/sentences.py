@@ -51,8 +51,8 @@ def _in_cycles(head: Array, longest: int) -> Array:
         above = above.take(above)
     lost = where(above != ROOT)
     for _ in range(3, longest.bit_length()):
-        above[lost] = above[above[lost]]
-        lost = lost[above[lost] != ROOT]
+        above[lost] = further = above.take(above.take(lost))
+        lost = lost[further != ROOT]
     return lost
 
 
