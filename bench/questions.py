@@ -225,4 +225,3 @@ def products(inputs: Inputs) -> None:
     for name, (target, command) in commands.items():
         ratio = (found := cost(THEMAFIT, *command)).seconds / ingesting
         row(name, found.seconds, found.gigabytes, ratio, against(ratio, target) if target else "")
-    shutil.rmtree(out)

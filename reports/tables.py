@@ -109,7 +109,8 @@ def _write_aligned(rows: Rows, out: TextIO) -> None:
         for t in rows.schema.types
     ]
     batches = ([list(map(display, column)) for column in columns] for columns in _batches(rows))
-    first: list[list[str]] = next(batches, None) or [[] for _ in names]
+    empty: list[list[str]] = [[] for _ in names]
+    first = next(batches, empty)
     widths = [max(map(text_width, [n, *column])) for n, column in zip(names, first, strict=True)]
 
     def write(row: Any) -> None:

@@ -118,7 +118,7 @@ def settle(db: "Database", **options: Any) -> Settings:
     for name in {"filler_pos", "context_pos"} & set(given):
         value = given[name]
         given[name] = tuple(value.split(",") if isinstance(value, str) else value)
-    given |= {n: int(v) for n, v in given.items() if isinstance(v, Integral) and v is not True}
+    given |= {n: int(v) for n, v in given.items() if v is not True and isinstance(v, Integral)}
     if "vectors" in given:
         given["vectors"] = str(given["vectors"])
     about_prototypes = db.holds_weights or not set(given) <= _GENERAL
