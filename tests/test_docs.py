@@ -63,7 +63,9 @@ def test_the_command_reference_is_the_help():
     for name in COMMANDS:
         command = cli.get_command(None, name)
         help = command.get_help(
-            click.Context(command, info_name=f"themafit {name}", terminal_width=96)
+            click.Context(
+                command, info_name=f"themafit {name}", terminal_width=96, **cli.context_settings
+            )
         )
         text += f"\n## {name}\n\n```text\n{help}\n```\n"
     check(ROOT / "docs" / "commands.md", text)
