@@ -25,19 +25,19 @@ from themafit.schema.snapshot import Snapshot, unfinished_ingests
 
 log = logging.getLogger("themafit")
 
-FEWEST_TO_COMPACT = 4
+FEWEST_TO_COMPACT, SIMILAR_SIZE = 4, 4
 
 
 def _due(segments: list[Segment], limit: int) -> list[Segment]:
-    """The most small segments of which none outweighs the rest.
+    """The most small segments whose largest few are of similar size.
 
-    A row's segment thus doubles each time that it is rewritten, which keeps the cost of all
-    compaction, and the number of segments, logarithmic.
+    A small addition thus never sets off the rewriting of large segments. A row's segment grows by
+    a factor each time it is rewritten, so that cost and the number of segments are logarithmic.
     """
     segments = sorted(segments, key=lambda segment: segment.rows)
     for end in range(len(segments), FEWEST_TO_COMPACT - 1, -1):
-        rows = sum(segment.rows for segment in segments[:end])
-        if 2 * segments[end - 1].rows <= rows <= limit:
+        alike = SIMILAR_SIZE * segments[end - FEWEST_TO_COMPACT].rows >= segments[end - 1].rows
+        if alike and sum(segment.rows for segment in segments[:end]) <= limit:
             return segments[:end]
     return []
 

@@ -80,6 +80,15 @@ def test_small_segments_are_compacted_and_scores_follow_the_counts(tmp_path, fil
     assert len(list((index.path / "segments").iterdir())) == index.info()["segments"][0].as_py()
 
 
+def test_a_small_addition_leaves_large_segments_alone(tmp_path):
+    index = Index(tmp_path / "index")
+    for seed in range(3):
+        index.ingest(write(tmp_path / str(seed), conllu(*random_events(seed, 2000))), **QUICK)
+    large = set((index.path / "segments").iterdir())
+    index.ingest(write(tmp_path / "small", conllu(*random_events(9, 3))), **QUICK)
+    assert large < set((index.path / "segments").iterdir())
+
+
 def test_one_ingest_may_fill_several_segments(tmp_path, files, small_batches):
     whole = Index(tmp_path / "whole")
     whole.ingest(files)
