@@ -82,12 +82,8 @@ def _words(
     counts = np.bincount(sense.take(tokens), minlength=plain + len(first))
     used = where(counts)
     entries = np.append(np.arange(plain), entry[verbs[first]])[used]
-    particle = pa.concat_arrays(
-        [
-            pa.nulls(len(used) - len(first), pa.string()),
-            lexicon.lemmas.take(lexicon.lemma[entry[particles[first]]]),
-        ]
-    )
+    particle = np.append(np.full(plain, NONE), lexicon.lemma[entry[particles[first]]])[used]
+    particle = lexicon.lemmas.take(pa.array(particle, mask=particle == NONE))
     lemma = lexicon.lemmas.take(lexicon.lemma[entries])
     lemma = pc.binary_join_element_wise(lemma, particle, " ", null_handling="skip")
     # The only words that the lexicon does not hold to be words are verbs tagged as auxiliaries.
@@ -186,9 +182,10 @@ def _window_pairs(trees: Trees, starts: Array, word: Array, window: int) -> list
     words = word.take(tokens)
     left, right = [], []
     for step in range(1, window + 1):
-        near = (tokens[step:] - tokens[:-step] <= window) & (sentence[step:] == sentence[:-step])
-        left.append(words[:-step][near])
-        right.append(words[step:][near])
+        close = tokens[step:] - tokens[:-step] <= window
+        near = where(close & (sentence[step:] == sentence[:-step]))
+        left.append(words.take(near))
+        right.append(words.take(near + step))
     pairs = [np.concatenate(left), np.concatenate(right)]
     return [*pairs, np.ones(len(pairs[0]), np.uint8)]
 

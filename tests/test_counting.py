@@ -1,4 +1,5 @@
 import lzma
+import random
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -12,6 +13,7 @@ from plain_count import plain_count
 
 from themafit import Index, ThemafitError
 from themafit.ingest.counts import add_up
+from themafit.ingest.schemes import SCHEMES
 
 WORDS = ["dog/NN", "cat/NN", "Ann/NNP", "she/PRP", "cut/VBD", "eaten=eat/VBN", "seeing=see/VBG"]
 WORDS += ["red/JJ", "up/RP", "with/IN", "by/IN", "that/WDT", "is=be/VBZ", "two/CD", "day/NN"]
@@ -46,6 +48,47 @@ def test_generated_trees_match_a_plain_count(sentences, batch_bytes, workers):
         index = Index(Path(folder, "index"))
         index.ingest(write(Path(folder, "a"), text), scheme="ud", workers=workers, memory="2GB")
         assert_same(counts(index), plain_count(text))
+
+
+def odd_trees(seed, size, labels):
+    """Each draws on a few words and labels, so that rare ones meet and nest, as in bad parses."""
+    chance = random.Random(seed)
+    for _ in range(size):
+        words, some = chance.sample(WORDS, 3), chance.sample(labels, chance.randint(1, 4))
+        order = chance.sample(range(1, (length := chance.randint(2, 7)) + 1), length)
+        arcs = {
+            token: f"{chance.choice(order[:at])}/{chance.choice(some)}" if at else "0/root"
+            for at, token in enumerate(order)
+        }
+        yield " ".join(f"{chance.choice(words)}/{arcs[token]}" for token in sorted(order))
+
+
+def test_many_odd_trees_match_a_plain_count(build):
+    text = conllu(*odd_trees(0, 10_000, [*LABELS, "fixed", "nmod:poss", "aux", "det", "xcomp"]))
+    assert_same(counts(build(text, scheme="ud")), plain_count(text))
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_no_sentence_changes_how_another_is_counted(scheme, build, small_batches):
+    sentences = list(odd_trees(1, 3000, sorted(set(SCHEMES[scheme].labels) - {"root", "ROOT"})))
+    together = counts(build(conllu(*sentences), scheme=scheme))
+    small_batches(20_000, 10**6)
+    assert_same(counts(build(conllu(*reversed(sentences)), scheme=scheme)), together)
+
+
+def test_a_particle_with_a_particle_leaves_other_phrasal_verbs_alone(build):
+    index = build(
+        conllu(
+            "sit/VBD/0/root down/RP/1/compound:prt",
+            "let/VBD/0/root go/VBD/1/compound:prt off/RP/2/compound:prt",
+            "pick/VBD/0/root up/RP/1/compound:prt",
+        )
+    )
+    assert rows(index, "SELECT word FROM words ORDER BY 1") == [
+        ("let go-v",),
+        ("pick up-v",),
+        ("sit down-v",),
+    ]
 
 
 @pytest.fixture(scope="module")
