@@ -16,7 +16,14 @@ MAX_PAIRS = 10_000_000
 
 
 def where(mask: Array) -> Array:
-    return np.flatnonzero(mask)
+    """`np.flatnonzero`, which is slowest when few are true: so first drop the empty stretches."""
+    if 10 * np.count_nonzero(mask) > len(mask):
+        return np.flatnonzero(mask)
+    octets = np.packbits(mask)
+    filled = np.flatnonzero(octets != 0)
+    places = np.flatnonzero(np.unpackbits(octets.take(filled)).view(bool))
+    found: Array = filled.take(places >> 3) << 3 | places & 7
+    return found
 
 
 def marked(size: int, positions: Array) -> Array:
@@ -84,7 +91,7 @@ def sort_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
             first, key = group_rows([key])
             size = len(first)
         key *= width
-        key += column - column.dtype.type(low)
+        key += column - column.dtype.type(low) if low else column
         size *= width
     place_bits = rows.bit_length()
     # Sorting values is three times as fast as sorting positions, so carry these in spare bits.

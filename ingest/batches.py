@@ -12,7 +12,7 @@ from themafit.ingest.counts import Counts
 from themafit.ingest.labels import Label
 from themafit.ingest.layouts import Layout
 from themafit.ingest.lexicon import UNKNOWN, build_lexicon
-from themafit.ingest.rows import NotUtf8Error, Rows, concatenate, read_block
+from themafit.ingest.rows import Block, NotUtf8Error, Rows, concatenate, read_block
 from themafit.ingest.schemes import Scheme
 from themafit.ingest.sentences import find_sentences
 from themafit.schema.errors import InputError
@@ -57,7 +57,7 @@ class Findings:
 
 
 def _blocks(pieces: list[Piece]) -> Iterator[bytes]:
-    """Join small pieces, and let go of each one's text as it is handed on."""
+    """Join small pieces. They give up their text, so that it is freed once it is coded."""
     texts, size = [], 0
     for piece in pieces:
         texts.append(piece.text)
@@ -75,7 +75,7 @@ def _place(pieces: list[Piece], piece_lines: Array, line: int) -> tuple[int, int
 
 
 def _read(pieces: list[Piece], piece_lines: Array, layout: Layout, links: str) -> Rows:
-    blocks: list[Rows] = []
+    blocks: list[Block] = []
     try:
         for text in _blocks(pieces):
             blocks.append(read_block(text, layout, with_roles=links != "syntax"))

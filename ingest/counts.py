@@ -46,21 +46,16 @@ def widened(values: Array) -> Array:
     return values.astype(np.result_type(values, np.int64), copy=False)
 
 
-def _sums_of_runs(values: Array, starts: Array) -> Array:
-    if values.dtype.kind == "f":
-        return np.asarray(np.add.reduceat(values, starts))
-    # Exact for integers, and much quicker where most runs are short.
-    totals = np.zeros(len(values) + 1, np.int64)
-    np.cumsum(widened(values), out=totals[1:])
-    return np.diff(totals.take(starts), append=totals[-1])
-
-
 def add_up(keys: Sequence[Array], values: Sequence[Array]) -> list[Array]:
     """The distinct keys in order, then their sums."""
     order, new = sort_rows(keys)
-    starts = where(new)
-    first = order.take(starts)
-    totals = [_sums_of_runs(value.take(order), starts) for value in values]
+    first = order.take(where(new))
+    # Most keys come once, so only the repeats are added to the first rows.
+    repeats = where(~new)
+    later, group = order.take(repeats), repeats - np.arange(1, len(repeats) + 1)
+    totals = [widened(value.take(first)) for value in values]
+    for total, value in zip(totals, values, strict=True):
+        np.add.at(total, group, widened(value.take(later)))
     return [*(key.take(first) for key in keys), *totals]
 
 

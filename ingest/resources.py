@@ -9,7 +9,7 @@ from themafit.schema.errors import OptionError
 MB = 10**6
 RESERVED = 300 * MB  # Python, its libraries, and a merge's vocabulary
 WORKER_MINIMUM = 150 * MB
-LARGEST_BATCH, LARGEST_PART = 1 << 25, 800_000
+LARGEST_BATCH, LARGEST_PART = 1 << 26, 800_000
 MEMORY_PER_BATCH_BYTE, MEMORY_PER_PART_ROW = 12, 400
 
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:([KMGTP])(i?)B?|B|bytes)\s*", re.IGNORECASE)

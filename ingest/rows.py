@@ -4,21 +4,23 @@ Only the positions of tabs and newlines are found for each token. Everything els
 once for each distinct value.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from themafit.ingest.arrays import Array, encode, ranges, truth, where
+from themafit.ingest.arrays import Array, ranges, truth, where
 from themafit.ingest.layouts import Layout
 
 TAB, NEWLINE, SPACE, HASH, OPEN_TAG = b"\t\n #<"
 BYTE_ORDER_MARK = "\ufeff".encode()
 WORD_FIELDS = ("form", "lemma", "upos", "xpos")
 ARC_FIELDS = ("head", "deprel")
+NO_NUMBER, NOT_A_WORD = -1, -2
 
-_SHORT_NUMBERS = pa.array(map(str, range(100)), pa.string())
 _TWO_BYTES = np.full(1 << 16, -1, np.int32)
 _TWO_BYTES[[int.from_bytes(f"{n}\t"[:2].encode(), "little") for n in range(100)]] = range(100)
 
@@ -36,16 +38,13 @@ class Coded:
     values: pa.Array
 
     @staticmethod
-    def concatenate(parts: list["Coded"]) -> "Coded":
-        renumber, values = encode(pa.chunked_array([part.values for part in parts]))
-        tables = np.split(renumber, np.cumsum([len(part.values) for part in parts]))
-        codes = np.empty(sum(len(part.codes) for part in parts), np.intp)  # as `take` wants them
-        start = 0
-        for table, part in zip(tables, parts, strict=False):
-            stop = start + len(part.codes)
-            table.astype(np.intp).take(part.codes, out=codes[start:stop], mode="clip")
-            start = stop
-        return Coded(codes, values)
+    def of(slices: Sequence[pa.Array]) -> "Coded":
+        """From what `_slices` gives, end to end."""
+        chunks = pa.chunked_array(slices, pa.string()).dictionary_encode().chunks
+        if not chunks:
+            return Coded(np.empty(0, np.intp), pa.array([], pa.string()))
+        codes = [np.frombuffer(c.indices.buffers()[1], np.int32, len(c))[1::2] for c in chunks]
+        return Coded(np.concatenate(codes, dtype=np.intp), chunks[-1].dictionary)
 
 
 @dataclass
@@ -58,14 +57,27 @@ class RoleCells:
 
 
 @dataclass
-class Rows:
-    """Every line that is not blank, markup or a comment. Lines count from 0."""
+class Block:
+    """`Rows` of a stretch of text, before the cells of all stretches are coded together."""
 
     lines: int
     line: Array
     width: Array
+    gaps: Array
+    id: Array
+    word: pa.Array
+    arc: pa.Array
+    roles: tuple[Array, Array, pa.Array] | None
+
+
+@dataclass
+class Rows:
+    """Every line that is not blank, markup or a comment. Lines count from 0."""
+
+    line: Array
+    width: Array
     gaps: Array  # the blank and markup lines
-    id: Coded
+    id: Array  # as `numbers` gives them
     word: Coded  # the columns that span WORD_FIELDS, tabs included
     arc: Coded  # the same for ARC_FIELDS
     roles: RoleCells | None
@@ -89,16 +101,22 @@ def split_span(values: pa.Array, layout: Layout, fields: tuple[str, ...]) -> dic
     }
 
 
-def _slices(text: pa.Buffer, starts: Array, ends: Array) -> Coded:
-    """Code ordered pieces of the text without copying: what lies between them is marked null."""
+def numbers(texts: pa.Array) -> Array:
+    """Token ids. Ranges and empty nodes give NOT_A_WORD, and anything else NO_NUMBER."""
+    texts = pc.ascii_trim_whitespace(texts)
+    digits = pc.match_substring_regex(texts, r"^[0-9]{1,9}$")
+    found: Array = pc.if_else(digits, texts, str(NO_NUMBER)).cast(pa.int32()).to_numpy().copy()
+    found[truth(pc.match_substring_regex(texts, r"^[0-9]+[-.][0-9]+$"))] = NOT_A_WORD
+    return found
+
+
+def _slices(text: pa.Buffer, starts: Array, ends: Array) -> pa.Array:
+    """Ordered pieces of the text, without copying: what lies between them is marked null."""
     offsets = np.zeros(2 * len(starts) + 1, np.int32)
     offsets[1::2], offsets[2::2] = starts, ends
     every_second = pa.py_buffer(b"\xaa" * (len(starts) // 4 + 1))
     buffers = [every_second, pa.py_buffer(offsets), text]
-    pieces = pa.Array.from_buffers(pa.string(), 2 * len(starts), buffers, len(starts))
-    encoded = pieces.dictionary_encode()
-    codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(pieces))
-    return Coded(codes[1::2], encoded.dictionary)
+    return pa.Array.from_buffers(pa.string(), 2 * len(starts), buffers, len(starts))
 
 
 def _check_utf8(text: bytes) -> None:
@@ -120,7 +138,7 @@ class _Lines:
     def __init__(self, text: bytes) -> None:
         self.text = pa.py_buffer(text)
         self.data = data = np.frombuffer(text, np.uint8)
-        stops = where(data <= NEWLINE)
+        stops = np.flatnonzero(data <= NEWLINE)
         kinds = data.take(stops, mode="clip")
         if kinds.min() < TAB:
             stops, kinds = stops[kinds >= TAB], kinds[kinds >= TAB]
@@ -147,29 +165,29 @@ class _Lines:
         starts = self.stops.take(self.first + (left - 1), mode="clip") + 1
         return np.minimum(starts, ends), ends
 
-    def span(self, left: int, right: int) -> Coded:
+    def span(self, left: int, right: int) -> pa.Array:
         return _slices(self.text, *self._bounds(left, right))
 
-    def short_numbers(self, column: int) -> Coded:
-        """As `span`. Most cells hold one or two digits, and are looked up without hashing."""
+    def ids(self, column: int) -> Array:
+        """Most cells hold one or two digits, and are looked up without hashing."""
         starts, ends = self._bounds(column, column)
         second = self.data.take(starts + 1, mode="clip").astype(np.uint16)
-        codes = _TWO_BYTES.take(second << 8 | self.data.take(starts))
-        others = where((codes < 0) | (ends - starts > 2))
-        rest = _slices(self.text, starts[others], ends[others])
-        codes[others] = rest.codes + len(_SHORT_NUMBERS)
-        return Coded(codes, pa.concat_arrays([_SHORT_NUMBERS, rest.values]))
+        ids: Array = _TWO_BYTES.take(second << 8 | self.data.take(starts))
+        others = where((ids < 0) | (ends - starts > 2))
+        rest = Coded.of([_slices(self.text, starts[others], ends[others])])
+        ids[others] = numbers(rest.values).take(rest.codes)
+        return ids
 
-    def role_cells(self, predicate: int) -> RoleCells:
+    def role_cells(self, predicate: int) -> tuple[Array, Array, pa.Array]:
         first = self.first + predicate
         row, stop = ranges(first, np.maximum(self.last - first + 1, 0))
         starts, ends = self.stops[stop - 1] + 1, self.stops[stop]
         filled = where((self.data[starts] > SPACE) & (self.data[starts] != ord("_")))
         labels = _slices(self.text, starts[filled], ends[filled])
-        return RoleCells(row[filled], (stop - first[row])[filled], labels)
+        return row[filled], (stop - first[row])[filled], labels
 
 
-def read_block(text: bytes, layout: Layout, *, with_roles: bool) -> Rows:
+def read_block(text: bytes, layout: Layout, *, with_roles: bool) -> Block:
     """Read whole lines. The text ends in a newline."""
     _check_utf8(text)
     lines = _Lines(text)
@@ -181,43 +199,41 @@ def read_block(text: bytes, layout: Layout, *, with_roles: bool) -> Rows:
         tag &= width != layout.width
     gap = opening == NEWLINE
     unsure = where(((opening <= SPACE) & ~gap) | tag)
-    whole = _slices(lines.text, lines.start[unsure], lines.end[unsure])
+    whole = Coded.of([_slices(lines.text, lines.start[unsure], lines.end[unsure])])
     gap[unsure] = truth(pc.match_substring_regex(whole.values, r"^\s*(<.*>)?\s*$"))[whole.codes]
     tokens = where(~(gap | comment))
     lines.keep(tokens)
-    return Rows(
+    return Block(
         lines=len(width),
-        line=tokens,
+        line=tokens.astype(np.int32),
         width=width[tokens].astype(np.int32),
         gaps=where(gap),
-        id=lines.short_numbers(layout.id),
+        id=lines.ids(layout.id),
         word=lines.span(*span_of(layout, WORD_FIELDS)),
         arc=lines.span(*span_of(layout, ARC_FIELDS)),
         roles=lines.role_cells(layout.predicate) if with_roles and layout.predicate else None,
     )
 
 
-def _shifted(arrays: list[Array], sizes: list[int]) -> Array:
-    starts = np.cumsum([0, *sizes])
-    return np.concatenate([array + start for array, start in zip(arrays, starts, strict=False)])
+def _shifted(arrays: Sequence[Array], sizes: list[int]) -> Array:
+    starts = accumulate(sizes, initial=0)
+    shifted = (np.add(a, start, dtype=np.int32) for a, start in zip(arrays, starts, strict=False))
+    return np.concatenate(list(shifted))
 
 
-def concatenate(blocks: list[Rows]) -> Rows:
+def concatenate(blocks: list[Block]) -> Rows:
     lines = [block.lines for block in blocks]
     roles = None
     if cells := [block.roles for block in blocks if block.roles]:
-        roles = RoleCells(
-            _shifted([cell.row for cell in cells], [len(block.line) for block in blocks]),
-            np.concatenate([cell.column for cell in cells]),
-            Coded.concatenate([cell.label for cell in cells]),
-        )
+        rows, columns, labels = zip(*cells, strict=True)
+        sizes = [len(block.line) for block in blocks]
+        roles = RoleCells(_shifted(rows, sizes), np.concatenate(columns), Coded.of(labels))
     return Rows(
-        lines=sum(lines),
         line=_shifted([block.line for block in blocks], lines),
         width=np.concatenate([block.width for block in blocks]),
         gaps=_shifted([block.gaps for block in blocks], lines),
-        id=Coded.concatenate([block.id for block in blocks]),
-        word=Coded.concatenate([block.word for block in blocks]),
-        arc=Coded.concatenate([block.arc for block in blocks]),
+        id=np.concatenate([block.id for block in blocks]),
+        word=Coded.of([block.word for block in blocks]),
+        arc=Coded.of([block.arc for block in blocks]),
         roles=roles,
     )

@@ -18,22 +18,22 @@ _RECEIPT = ".run.json"
 
 @dataclass(frozen=True)
 class Columns:
-    """Columns of one length and type, end to end in a file, to be read a slice at a time."""
+    """Columns of one length, end to end in a file, to be read a slice at a time."""
 
     path: Path
     offset: int
-    dtype: str
-    width: int
+    dtypes: Sequence[str]
     rows: int
 
-    def read(self, start: int, stop: int, width: int | None = None) -> Array:
-        block = np.empty((width or self.width, stop - start), self.dtype)
+    def read(self, start: int, stop: int, width: int | None = None) -> list[Array]:
+        columns, offset = [np.empty(stop - start, t) for t in self.dtypes[:width]], self.offset
         with open(self.path, "rb", buffering=0) as file:
-            for number, column in enumerate(block):
-                file.seek(self.offset + (number * self.rows + start) * block.itemsize)
+            for column in columns:
+                file.seek(offset + start * column.itemsize)
                 if file.readinto(column.data) != column.nbytes:
                     raise OSError(f"{self.path} was cut short")
-        return block
+                offset += self.rows * column.itemsize
+        return columns
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,10 @@ class Run:
 _NAMES = pa.schema([("name", pa.string())])
 
 
-def _smallest_type(columns: Sequence[Array]) -> np.dtype[Any]:
-    if any(column.dtype.kind == "f" for column in columns):
+def _smallest_type(column: Array) -> np.dtype[Any]:
+    if column.dtype.kind == "f":
         return np.dtype(np.float64)
-    largest = max(int(column.max(initial=0)) for column in columns)
+    largest = int(column.max(initial=0))
     return np.min_scalar_type(largest) if largest < 2**32 else np.dtype(np.int64)
 
 
@@ -74,9 +74,9 @@ def write_run(path: Path, counts: Counts, notes: Any = None) -> Run:
     receipt: dict[str, Any] = {"tables": {}, "names": {}, "notes": notes}
     with replacing(path) as temporary, open(temporary, "wb") as file:
         for name, columns in counts.tables.items():
-            dtype = _smallest_type(columns)
-            receipt["tables"][name] = (file.tell(), dtype.str, len(columns), len(columns[0]))
-            for column in columns:
+            dtypes = [_smallest_type(column).str for column in columns]
+            receipt["tables"][name] = (file.tell(), dtypes, len(columns[0]))
+            for column, dtype in zip(columns, dtypes, strict=True):
                 file.write(np.ascontiguousarray(column, dtype).data)
         for domain, names in counts.names.items():
             serialised = pa.record_batch([names], schema=_NAMES).serialize()

@@ -112,7 +112,7 @@ def _read_part(merge: _Merge, part: _Part) -> list[Array]:
     for number, (start, stop) in enumerate(part.slices.tolist()):
         if start < stop:
             block = merge.runs[number].tables[part.table].read(start, stop)
-            keys = list(block[: len(domains)].astype(np.intp if merge.renumber else np.int32))
+            keys = block[: len(domains)]
             if merge.renumber:
                 tables = merge.renumber[number]
                 keys = [tables[d].take(key) for d, key in zip(domains, keys, strict=True)]

@@ -3,16 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from themafit.ingest.arrays import Array, marked, truth, where
+from themafit.ingest.arrays import Array, marked, where
 from themafit.ingest.layouts import Layout
-from themafit.ingest.rows import ARC_FIELDS, Coded, RoleCells, Rows, split_span
+from themafit.ingest.rows import ARC_FIELDS, NOT_A_WORD, Coded, RoleCells, Rows, numbers, split_span
 
 MAX_TOKENS = 10_000
 ROOT = -1
-_NO_NUMBER, _NOT_A_WORD = -1, -2
 
 
 @dataclass
@@ -28,14 +25,6 @@ class Sentences:
     faults: list[tuple[int, str]]  # the line and cause for each sentence left out
 
 
-def _numbers(texts: pa.Array) -> Array:
-    texts = pc.ascii_trim_whitespace(texts)
-    digits = pc.match_substring_regex(texts, r"^[0-9]{1,9}$")
-    numbers: Array = pc.if_else(digits, texts, str(_NO_NUMBER)).cast(pa.int32()).to_numpy().copy()
-    numbers[truth(pc.match_substring_regex(texts, r"^[0-9]+[-.][0-9]+$"))] = _NOT_A_WORD
-    return numbers
-
-
 def _keep_cells(roles: RoleCells | None, kept: Array) -> RoleCells | None:
     if roles is None:
         return None
@@ -46,13 +35,15 @@ def _keep_cells(roles: RoleCells | None, kept: Array) -> RoleCells | None:
 
 def _in_cycles(head: Array, longest: int) -> Array:
     """The tokens from which no root is reached, by doubling the steps taken."""
-    above = np.append(head, ROOT)
+    top = len(head)
+    above = np.append(head, top)
+    above[where(head == ROOT)] = top  # looking up -1 is slow
     for _ in range(3):
         above = above.take(above)
-    lost = where(above != ROOT)
+    lost = where(above != top)
     for _ in range(3, longest.bit_length()):
         above[lost] = further = above.take(above.take(lost))
-        lost = lost[further != ROOT]
+        lost = lost[further != top]
     return lost
 
 
@@ -89,15 +80,14 @@ def _check_roles(faults: _Faults, roles: RoleCells, lengths: Array) -> None:
 
 def find_sentences(rows: Rows, layout: Layout, piece_lines: Array) -> Sentences:
     """`piece_lines` are the lines where a new file, or a new part of one, begins."""
-    ids = _numbers(rows.id.values).take(rows.id.codes)
-    line, width, words, arcs = rows.line, rows.width, rows.word.codes, rows.arc.codes
-    roles = rows.roles
-    if not (kept := ids != _NOT_A_WORD).all():
+    ids, line, width, roles = rows.id, rows.line, rows.width, rows.roles
+    words, arcs = rows.word.codes, rows.arc.codes
+    if not (kept := ids != NOT_A_WORD).all():
         ids, line, width, words, arcs = (a[kept] for a in (ids, line, width, words, arcs))
         roles = _keep_cells(roles, kept)
     broken = width < layout.width if layout.predicate else width != layout.width
     opens = _sentence_starts(ids, line, broken, rows.gaps)
-    new_pieces = np.searchsorted(line, piece_lines)
+    new_pieces = np.searchsorted(line, piece_lines.astype(line.dtype))
     opens[new_pieces[new_pieces < len(ids)]] = True
     starts = where(opens)
     lengths = np.diff(starts, append=len(ids))
@@ -109,12 +99,12 @@ def find_sentences(rows: Rows, layout: Layout, piece_lines: Array) -> Sentences:
     expected = np.arange(len(ids), dtype=np.int32) - before
     faults.add(where(ids != expected), "the token id should be {}", expected)
     arc = split_span(rows.arc.values, layout, ARC_FIELDS)
-    heads = _numbers(arc["head"]).take(arcs)
+    heads = numbers(arc["head"]).take(arcs)
     faults.add(where(heads < 0), "the head is not a token id")
     outside = where(heads > np.repeat(lengths.astype(np.int32), lengths))
     faults.add(outside, "head {} is outside the sentence", heads)
-    head = (heads + before).astype(np.intp)
-    head[heads <= 0] = head[outside] = ROOT
+    head = np.add(heads, before, dtype=np.intp)
+    head[where(heads <= 0)] = head[outside] = ROOT
     faults.add(_in_cycles(head, int(lengths.max(initial=0))), "the heads form a cycle")
     if roles:
         _check_roles(faults, roles, lengths)

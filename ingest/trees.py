@@ -17,7 +17,7 @@ class Trees:
         self.size = len(head) + 1
         self.head = np.append(head, ROOT)
         self.label = np.append(label, np.uint8(Label.ROOT))
-        self.label[self.head == ROOT] = Label.ROOT
+        self.label[where(self.head == ROOT)] = Label.ROOT
         self.word_class = np.append(lexicon.word_class.take(entry), np.uint8(OTHER))
         self.cues = np.append(lexicon.cues.take(entry), np.uint16(0))
         # Each promotion as the words that gave way, and those that took their places.
@@ -34,7 +34,7 @@ class Trees:
         return where(self.is_labelled(slice(None), *labels))
 
     def has(self, tokens: Array, cue: int) -> Array:
-        mask: Array = self.cues[tokens] & cue > 0
+        mask: Array = self.cues.take(tokens) & cue > 0
         return mask
 
     def is_predicative(self, tokens: Array) -> Array:
@@ -45,7 +45,7 @@ class Trees:
 
     def governs(self, dependents: Array) -> Array:
         """For every token, whether it is the head of one of these."""
-        mask = marked(self.size, self.head[dependents])
+        mask = marked(self.size, self.head.take(dependents))
         mask[ROOT] = False
         return mask
 
