@@ -89,12 +89,15 @@ def cli() -> None:
     """
 
 
-class _WithoutPandas:
-    """Arrow imports pandas if it can, just to look for frames. That doubles a command's time."""
+class _Without:
+    """Arrow imports pandas and numpy if it can. That takes most of a quick command's time."""
+
+    def __init__(self, module: str) -> None:
+        self.module = module
 
     def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("pandas is not used by this command", name=name)
+        if name == self.module:
+            raise ModuleNotFoundError(f"{name} is not used by this command", name=name)
 
 
 def _keep_freed_memory() -> None:
@@ -108,12 +111,14 @@ def _keep_freed_memory() -> None:
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["ingest"]:
+    command = "".join(sys.argv[1:2])
+    flags = {argument.partition("=")[0] for argument in sys.argv}
+    if command == "ingest":
         _keep_freed_memory()
-    if sys.argv[1:2] not in (["analyse"], ["design"]) and not {"--parse", "--scheduler"} & {
-        argument.partition("=")[0] for argument in sys.argv
-    }:
-        sys.meta_path.insert(0, _WithoutPandas())
+    if command not in ("analyse", "design") and not flags & {"--parse", "--scheduler"}:
+        sys.meta_path.insert(0, _Without("pandas"))
+    if command in ("info", "verify", "sql", "sketch", "fillers"):
+        sys.meta_path.insert(0, _Without("numpy"))
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # Imports make many objects and no garbage: looking for some takes a tenth of a quick command.
     gc.set_threshold(200_000)

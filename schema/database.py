@@ -7,6 +7,7 @@ import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -67,10 +68,12 @@ class Database:
         self.definitions = definitions(snapshot.path, self.segments, self.holds_weights)
         self._defined: set[str] = set()
         self._lock = threading.RLock()
-        self.connection = connect()
-        self.connection.execute(
-            "SET parquet_metadata_cache = true; SET enable_progress_bar = false"
-        )
+
+    @cached_property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        connection = connect()
+        connection.execute("SET parquet_metadata_cache = true; SET enable_progress_bar = false")
+        return connection
 
     @property
     def holds_weights(self) -> bool:

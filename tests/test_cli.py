@@ -254,6 +254,24 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"duckdb", "pyarrow", "numpy", "scipy", "sqlalchemy"}
 
 
+@pytest.mark.parametrize("suffix", ["tsv", "json", "parquet", "xlsx"])
+def test_quick_commands_do_all_their_work_without_numpy(everyday, tmp_path, suffix):
+    own, page = tmp_path / "own.xlsx", tmp_path / "page.html"
+    run("sql", everyday.path, "SELECT 'meat-n' AS word, 1.5 AS rating", "-o", own)
+    query = "SELECT *, [1] AS a, DATE '2000-01-01' AS b FROM own JOIN words USING (word)"
+    for name, *rest in (
+        ["sql", query, "-t", f"own={own}"],
+        ["sketch", "cut", "--versus", "eat", "--html", page],
+        ["fillers", "cut", "--role", "patient"],
+        ["info", "--views"],
+    ):
+        outputs = [tmp_path / f"{name}-{how}.{suffix}" for how in ("alone", "inside")]
+        subprocess.run([*THEMAFIT, name, everyday.path, *rest, "-o", outputs[0]], check=True)
+        assert run(name, everyday.path, *rest, "-o", outputs[1]).exit_code == 0
+        if suffix != "xlsx":  # which holds the time of writing
+            assert outputs[0].read_bytes() == outputs[1].read_bytes()
+
+
 def test_progress_shows_rate_and_time_left_only_when_wanted(tmp_path, monkeypatch):
     corpus = write(tmp_path / "a", conllu(event("dog", "eat", "bone")))
     assert "Counting" not in run("ingest", tmp_path / "quiet", corpus).stderr
