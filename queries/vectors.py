@@ -9,6 +9,9 @@ import pyarrow as pa
 from themafit.queries.words import if_few
 from themafit.schema.database import Database
 
+ROWS_AT_ONCE = 25_000_000
+LONGEST_LIST = 10_000
+
 
 @dataclass(frozen=True)
 class Weighting:
@@ -42,6 +45,10 @@ def _cells(weighting: Weighting, words: Sequence[str]) -> tuple[str, dict[str, A
     return query, parameters
 
 
+def _stretches(db: Database) -> float:
+    return sum(segment.rows for segment in db.segments) / ROWS_AT_ONCE
+
+
 def vector_cells(db: Database, weighting: Weighting, words: Sequence[str]) -> pa.Table:
     """Columns: row (a place in `words`), feature and weight.
 
@@ -49,6 +56,13 @@ def vector_cells(db: Database, weighting: Weighting, words: Sequence[str]) -> pa
     strings. Among ten million features, two share a hash with a chance of 3 in a million.
     """
     cells, parameters = _cells(weighting, words)
+    # Unlike the join, a filter takes effect before segments are summed. A long list is slow, and
+    # on a small index any filter misleads the planner.
+    if len(db.segments) > 1 and len(words) <= LONGEST_LIST:
+        cells += " AND list_contains($words::VARCHAR[], target)"
+    elif _stretches(db) > 1 and words:
+        cells += " AND target BETWEEN $first AND $last"
+        parameters |= {"first": min(words), "last": max(words)}
     query = f"""
     SELECT row, hash(relation, filler) AS feature, weight
     FROM ({cells}) JOIN (
@@ -57,6 +71,23 @@ def vector_cells(db: Database, weighting: Weighting, words: Sequence[str]) -> pa
     ) USING (target)
     """
     return db.table(query, **parameters, words=list(words))
+
+
+def in_stretches(db: Database, words: Sequence[str]) -> list[list[int]]:
+    """The words' places, by stretches of the alphabet that take little memory to weigh."""
+    if (stretches := _stretches(db)) <= 1 or not words:
+        return [list(range(len(words)))]
+    query = """
+    WITH placed AS (
+        SELECT place, sum(coalesce(links, 0)) OVER (ORDER BY word) AS so_far
+        FROM wanted LEFT JOIN pooled_words() USING (word)
+    )
+    SELECT list(place ORDER BY place) FROM placed CROSS JOIN link_total()
+    GROUP BY floor(so_far / n * $stretches)
+    """
+    wanted = pa.table({"word": words, "place": pa.arange(0, len(words))})
+    with db.holding({"wanted": wanted}):
+        return [places for (places,) in db.rows(query, stretches=stretches)]
 
 
 def feature_names(db: Database, space: str, features: pa.Array) -> pa.Table:

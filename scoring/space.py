@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from themafit.queries.vectors import Weighting, vector_cells
+from themafit.queries.vectors import Weighting, in_stretches, vector_cells
 from themafit.queries.words import vocabulary
 from themafit.schema.database import Database
 from themafit.schema.errors import StoreError
@@ -69,6 +69,18 @@ def _vectors(arrays: cache.Arrays) -> Vectors:
     )
 
 
+def _stacked(parts: list[tuple[Any, pa.Array]]) -> tuple[Any, pa.Array]:
+    """One matrix from several, each with features of its own. Empties `parts`, to save memory."""
+    features = pc.unique(pa.chunked_array([own for _, own in parts]))
+    blocks = []
+    while parts:
+        matrix, own = parts.pop(0)
+        columns = pc.index_in(own, features).to_numpy().take(matrix.indices)
+        shape = (matrix.shape[0], max(len(features), 1))
+        blocks.append(sparse.csr_array((matrix.data, columns, matrix.indptr), shape))
+    return sparse.vstack(blocks, format="csr"), features
+
+
 def truncated_svd(matrix: Any, dimensions: int, *, rounds: int = 2) -> tuple[Array, Array]:
     """U and the singular values, by seeded subspace iteration (Halko et al. 2011)."""
     rows = matrix.shape[0]
@@ -107,7 +119,7 @@ class Space:
         )
         return weighting, s.dimensions, s.vectors
 
-    def _fetch(self, words: Sequence[str]) -> cache.Arrays:
+    def _fetch_stretch(self, words: Sequence[str]) -> tuple[Any, pa.Array]:
         cells = vector_cells(self.db, self.weighting, words)
         features = cells["feature"].combine_chunks().dictionary_encode()
         places = (cells["row"].to_numpy(), features.indices.to_numpy())
@@ -115,19 +127,28 @@ class Space:
         # No cell comes twice, so there is no need for scipy to sort them and look.
         cells = sparse.coo_array((cells["weight"].to_numpy(), places), shape)
         cells.has_canonical_format = True
-        matrix = cells.tocsr()
+        return cells.tocsr(), features.dictionary
+
+    def _fetch(self, words: Sequence[str], progress: Progress | None = None) -> cache.Arrays:
+        stretches = in_stretches(self.db, words)
+        meter = Meter(progress, "Building the vector space", len(stretches), "step")
+        parts = []
+        for places in stretches:
+            parts.append(self._fetch_stretch([words[place] for place in places]))
+            meter.advance()
+        matrix, features = parts[0] if len(parts) == 1 else _stacked(parts)
+        if len(stretches) > 1:
+            matrix = matrix[np.argsort(np.concatenate(stretches))]
         return {
             "words": pa.array(words, pa.string()),
-            "features": features.dictionary.to_numpy(),
+            "features": features.to_numpy(),
             "norms": row_norms(matrix),
             **{name: getattr(matrix, name) for name in ("data", "indices", "indptr")},
         }
 
     def _build(self) -> cache.Arrays:
-        meter = Meter(self.progress, "Building the vector space", 1, "step")
         words = vocabulary(self.db)
-        arrays = self._fetch(words["word"].to_pylist())
-        meter.advance()
+        arrays = self._fetch(words["word"].to_pylist(), self.progress)
         return arrays | {"frequency": words["frequency"].to_numpy()}
 
     def _reduce(self) -> cache.Arrays:

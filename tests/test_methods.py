@@ -267,6 +267,26 @@ def test_expect_ranks_as_score_scores_with_or_without_the_cache(
     assert scores(Index(index), given, **settings) == pytest.approx(fetched)
 
 
+@pytest.mark.parametrize("longest_list", [0, 100])
+@pytest.mark.parametrize("settings", [{}, {"space": "window"}, {"expected": "three-way"}])
+def test_a_large_index_gives_the_same_vectors_a_stretch_at_a_time(
+    index, settings, longest_list, tmp_path, monkeypatch
+):
+    given, settings = {"agent": "noun3", "verb": "verb2"}, {"method": "centroid", **settings}
+    at_once = scores(index, given, **settings)
+    monkeypatch.setenv("THEMAFIT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("themafit.queries.vectors.ROWS_AT_ONCE", 900)
+    monkeypatch.setattr("themafit.queries.vectors.LONGEST_LIST", longest_list)
+    halves, events = Index(tmp_path / "halves"), random_events(5, 1500)
+    for start in (0, 750):
+        halves.ingest(write(tmp_path / str(start), conllu(*events[start : start + 750])))
+    assert scores(halves, given, **settings) == pytest.approx(at_once)
+    ranked = halves.expect("patient", top=None, **given, **settings).to_pydict()
+    assert dict(zip(ranked["filler"], ranked["score"], strict=True)) == pytest.approx(
+        dict(zip(NOUNS, at_once, strict=True))
+    )
+
+
 def test_similar_and_the_svd(index, plain):
     by_cosine = sorted(
         NOUNS[1:], key=lambda noun: -cosine(plain.vector(NOUNS[0]), plain.vector(noun))
