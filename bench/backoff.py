@@ -5,7 +5,6 @@ python bench/backoff.py CORPUS --held-out FILE [--vectors FILE]
 
 import os
 import tempfile
-import time
 from pathlib import Path
 
 import click
@@ -52,22 +51,6 @@ def perplexities(index: Index, held_out: Index, role: str, vectors: Path | None)
     return [weights.sum(), perplexity(base), mixed, perplexity(2**-surprisal)]
 
 
-def items_a_second(index: Index, vectors: Path | None) -> float:
-    """100,000 items over 2,000 contexts, each with an agent and a verb of its own."""
-    query = "SELECT word FROM words WHERE pos = ? ORDER BY frequency DESC, word LIMIT 2000"
-    verbs, nouns = (index.sql(query, [pos])["word"].to_pylist() for pos in "vn")
-    contexts = np.repeat(np.arange(min(len(verbs), len(nouns))), 50)
-    items = {
-        "agent": [nouns[at] for at in contexts],
-        "verb": [verbs[at] for at in contexts],
-        "role": ["patient"] * len(contexts),
-        "filler": np.random.default_rng(0).choice(nouns, len(contexts)).tolist(),
-    }
-    start = time.perf_counter()
-    index.score(items, vectors=vectors)
-    return len(contexts) / (time.perf_counter() - start)
-
-
 @click.command(help=__doc__)
 @click.argument("corpus", type=click.Path(exists=True, path_type=Path))
 @click.option("--held-out", required=True, type=click.Path(exists=True, path_type=Path))
@@ -79,12 +62,10 @@ def main(corpus: Path, held_out: Path, vectors: Path | None) -> None:
         question = [THEMAFIT, "expect", index.path, "--verb", "cut", "--role", "patient"]
         question += ["--vectors", vectors] if vectors else []
         ingest = cost(THEMAFIT, "ingest", index.path, corpus)
-        build, again = cost(*question), cost(*question)
+        build = cost(*question)
         print(f"ingest: {ingest.seconds:.1f} s, {ingest.gigabytes:.2f} GB")
         print(f"build: {build.seconds:.1f} s, {build.gigabytes:.2f} GB")
         print(f"build / ingest: {build.seconds / ingest.seconds:.1f}")
-        print(f"expect, once built: {again.seconds:.2f} s, start-up included")
-        print(f"score: {items_a_second(index, vectors):,.0f} items a second")
         held.ingest(held_out)
         print("role\tevents\tbase rate\tinterpolated\tback-off")
         for role in ROLES:

@@ -3,8 +3,9 @@
 import os
 import random
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product, zip_longest
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -15,7 +16,7 @@ from measure import START_UP, THEMAFIT, against, cost, heading, quick, row, seco
 
 import themafit
 
-REPEATS, MANY_ITEMS = 3, 100_000
+REPEATS, MANY_ITEMS = 7, 100_000
 
 
 @dataclass
@@ -34,7 +35,6 @@ class Question:
     growth: float  # the most that the large index may take, in times the reference
     command: Callable[[Words], list[object]]
     call: Callable[[themafit.Index, Words], object]
-    needs_space: bool = False  # building the whole space of the large index is not timed
 
 
 def _sql(view: str) -> Question:
@@ -63,7 +63,6 @@ def _with_method(name: str, target: float, method: str) -> Question:
         12,
         lambda w: ["expect", "--verb", w.verb, "--role", "patient", "--method", method],
         lambda index, w: index.expect("patient", verb=w.verb, method=method),
-        needs_space=method != "backoff",
     )
 
 
@@ -89,9 +88,7 @@ CACHED = [
     _with_method("score", 3, "backoff"),
     _with_method("expect", 4, "backoff"),
     _with_method("expect", 4, "centroid"),
-    Question(
-        "`similar`", 4, 12, lambda w: ["similar", w.noun], lambda i, w: i.similar(w.noun), True
-    ),
+    Question("`similar`", 4, 12, lambda w: ["similar", w.noun], lambda i, w: i.similar(w.noun)),
 ]
 
 
@@ -105,8 +102,9 @@ def _vocabulary(index: Path, relation: str, pos: str, size: int) -> list[str]:
     return list(found["target"].to_pylist())
 
 
-def _sheet(path: Path, items: list[tuple[str, str]]) -> Path:
-    path.write_text("verb\trole\tfiller\n" + "".join(f"{v}\tpatient\t{n}\n" for v, n in items))
+def _sheet(path: Path, items: list[tuple[str, str]], agents: Sequence[str] = ()) -> Path:
+    lines = (f"{a}\t{v}\tpatient\t{n}\n" for (v, n), a in zip_longest(items, agents, fillvalue=""))
+    path.write_text("agent\tverb\trole\tfiller\n" + "".join(lines))
     return path
 
 
@@ -127,7 +125,12 @@ class Session:
         verbs = _vocabulary(self.indexes[1], "obj", "-v", 2000)
         nouns = _vocabulary(self.indexes[1], "obj-1", "-n", 10_000)
         items = [(chance.choice(verbs), chance.choice(nouns)) for _ in range(MANY_ITEMS)]
-        self.many = _sheet(self.work / "many.tsv", items)
+        agent_of = {verb: chance.choice(nouns) for verb in verbs}
+        agents = [agent_of[verb] for verb, _ in items]
+        self.many = {
+            "2,000 verbs": _sheet(self.work / "many.tsv", items),
+            "2,000 pairs of agent and verb": _sheet(self.work / "pairs.tsv", items, agents),
+        }
         self.start_up = median(quick(*START_UP) for _ in range(9))
 
     def _times(self, index: Path, question: Question) -> tuple[float, float]:
@@ -142,8 +145,7 @@ class Session:
         return median(ratios), median(inside)
 
     def ask(self, question: Question) -> None:
-        indexes = self.indexes[:2] if question.needs_space else self.indexes
-        times = [self._times(index, question) for index in indexes]
+        times = [self._times(index, question) for index in self.indexes]
         ratio = times[1][0]
         cells: list[Any] = [question.name, times[0][0], ratio]
         cells += [
@@ -155,8 +157,8 @@ class Session:
             cells += [growth, against(growth, question.growth)]
         row(*cells)
 
-    def once(self, name: str, target: float | None, *command: object, sizes: int = 3) -> None:
-        found = [cost(THEMAFIT, command[0], index, *command[1:]) for index in self.indexes[:sizes]]
+    def once(self, name: str, target: float | None, *command: object) -> None:
+        found = [cost(THEMAFIT, command[0], index, *command[1:]) for index in self.indexes]
         ratios = [one.seconds / self.start_up for one in found]
         costs = "; large: ".join(
             f"{one.seconds:.1f} s, {one.gigabytes:.1f} GB" for one in found[1:]
@@ -185,15 +187,18 @@ def questions(inputs: Inputs, seed: int) -> None:
     session.once(
         "`eval` of three sets, centroid, nothing cached", 10, "eval", *sets, "--method", "centroid"
     )
-    session.once("building the vector space", None, "similar", session.words[0].noun, sizes=2)
+    session.once("building the vector space", None, "similar", session.words[0].noun)
     session.once("building the back-off model", None, "score", session.words[0].sheet)
     for question in CACHED:
         session.ask(question)
-    heading(f"`score` of {MANY_ITEMS:,} items", "method", "items a second after start-up", "target")
-    for method in ("backoff", "centroid"):
-        command = ("score", session.indexes[1], session.many, "--method", method, "--format", "tsv")
+    heading(
+        f"`score` of {MANY_ITEMS:,} items",
+        *("given", "method", "items a second after start-up", "target"),
+    )
+    for (given, sheet), method in product(session.many.items(), ("backoff", "centroid")):
+        command = ("score", session.indexes[1], sheet, "--method", method, "--format", "tsv")
         rate = MANY_ITEMS / (min(quick(THEMAFIT, *command) for _ in range(2)) - session.start_up)
-        row(method, f"{rate:,.0f}", against(rate, 20_000, at_least=True))
+        row(given, method, f"{rate:,.0f}", against(rate, 20_000, at_least=True))
 
 
 def products(inputs: Inputs) -> None:

@@ -55,7 +55,7 @@ class Builder:
         new = []
         for vector in vectors:
             before = self.dense.take(vector.places)
-            new.append(vector.places[before == 0])
+            new.append(vector.places.compress(before == 0))  # far quicker than a mask
             self.dense[vector.places] = before + vector.values
         places = np.concatenate(new)
         if not sparse.issparse(self.vectors.matrix):  # values of both signs may cancel
