@@ -89,12 +89,15 @@ def _resolve_relative_pronouns(trees: Trees, links: Links) -> None:
     """The chef who cut: "who" stands for the chef."""
     at = where(trees.has(links.dependent, RELATIVE))
     at = at[trees.word_class[links.dependent[at]] >= WORD_CLASSES]
+    at = at[links.dependent[at] < links.head[at]]  # not: people who say that
     clause = links.head[at]
     clause = np.where(trees.is_labelled(clause, Label.CONJ), trees.head[clause], clause)
     is_argument = trees.is_labelled(
         links.dependent[at], *SUBJECTS, Label.OBJ, Label.IOBJ, *OBLIQUES
     )
-    relative = trees.is_labelled(clause, Label.ACL_RELCL, Label.ACL) & is_argument
+    # Some treebanks have only `acl`. In English ones, that is "the question who came".
+    unsure = trees.is_labelled(clause, Label.ACL) & ~trees.has(clause, PENN_TAG)
+    relative = (trees.is_labelled(clause, Label.ACL_RELCL) | unsure) & is_argument
     links.dependent[at[relative]] = trees.head[clause[relative]]
 
 
@@ -102,7 +105,8 @@ def _bare_relatives(trees: Trees, clauses: Clauses) -> Links:
     """The bread the chef cut: the noun is the missing object."""
     cued = where(trees.cues & (RELATIVE | WH_WORD) > 0)
     pronouns = cued[~trees.is_labelled(cued, Label.MARK, Label.DET)]
-    owned = trees.head[pronouns[trees.is_labelled(pronouns, Label.NMOD_POSS)]]  # whose dog
+    owned = trees.head[pronouns[trees.is_labelled(pronouns, Label.NMOD_POSS, *OBLIQUES)]]
+    owned = owned[trees.word_class[owned] != VERB]  # whose dog, many of whom
     obliques = trees.labelled(Label.OBL)
     stranded = obliques[trees.word_class[obliques] == ADPOSITION]  # the knife he cut with
     others = trees.labelled(Label.CCOMP, Label.XCOMP)
@@ -150,19 +154,27 @@ def _share_subjects(trees: Trees, links: Links, conjuncts: Array, clauses: Claus
     group = np.concatenate([firsts, trees.head[conjuncts]])
     order = np.argsort(group, kind="stable")
     members, group = members[order], group[order]
-    gives = clauses.has_subject[members] | run_starts(group)
-    donors = members[np.maximum.accumulate(np.where(gives, np.arange(len(members)), 0))]
-    takes = ~gives & clauses.has_subject[donors]
-    takers, donors = members[takes], donors[takes]
+
+    def latest(marks: Array) -> Array:
+        places = np.where(marks[members] | run_starts(group), np.arange(len(members)), 0)
+        found: Array = members[np.maximum.accumulate(places)]
+        return found
+
+    donors, voices = (
+        latest(clauses.has_subject),
+        latest(clauses.has_subject | clauses.has_auxiliary),
+    )
+    takes = (donors != members) & clauses.has_subject[donors]
+    takers, donors, voices = members[takes], donors[takes], voices[takes]
     # Only like can share with like, unless an auxiliary or a verb makes it a clause.
     like = (trees.word_class[donors] != VERB) | (trees.word_class[takers] == VERB)
     like |= clauses.has_auxiliary[takers]
-    takers, donors = takers[like], donors[like]
+    takers, donors, voices = takers[like], donors[like], voices[like]
 
-    # Was arrested and charged: the auxiliary is shared too.
+    # Was arrested and charged: the nearest auxiliary is shared too.
     untagged = ~trees.has(takers, PENN_TAG) & ~clauses.has_object[takers]
     participle = trees.has(takers, PAST_PARTICIPLE) | untagged
-    shares_voice = clauses.passive[donors] & participle & ~clauses.has_auxiliary[takers]
+    shares_voice = clauses.passive[voices] & participle & ~clauses.has_auxiliary[takers]
     clauses.passive[takers[shares_voice & (trees.word_class[takers] == VERB)]] = True
 
     subjects = links.select(links.is_labelled(*SUBJECTS) & marked(trees.size, donors)[links.head])

@@ -22,6 +22,7 @@ from themafit.ingest.labels import Label
 from themafit.ingest.lexicon import (
     AUXILIARY,
     BE,
+    GENITIVE,
     NOMINALS,
     NOUN,
     OTHER,
@@ -63,6 +64,8 @@ def _drop_function_words(trees: Trees) -> Array:
     be = where(trees.cues & (BE | PENN_TAG) == BE | PENN_TAG)
     trees.word_class[be] = np.where(trees.governs_label(Label.EXPL)[be], VERB, AUXILIARY)
     trees.word_class[trees.labelled(Label.AUX, Label.AUX_PASS, Label.COP)] = AUXILIARY
+    markers = trees.labelled(Label.CASE)
+    trees.label[markers[trees.has(markers, GENITIVE)]] = Label.DEP  # at the baker's
     particles = trees.labelled(Label.COMPOUND_PRT)
     particles = trees.first_per_head(particles[trees.word_class[trees.head[particles]] == VERB])
     trees.word_class[particles] = OTHER

@@ -4,7 +4,16 @@ import numpy as np
 
 from themafit.ingest.arrays import Array
 from themafit.ingest.labels import Label
-from themafit.ingest.lexicon import ADPOSITION, ADVERB, BE, THERE, VERB
+from themafit.ingest.lexicon import (
+    ADPOSITION,
+    ADVERB,
+    BE,
+    ING_FORM,
+    PAST_PARTICIPLE,
+    PAST_TENSE,
+    THERE,
+    VERB,
+)
 from themafit.ingest.trees import Trees
 
 
@@ -42,6 +51,18 @@ def _lacking_predicate(trees: Trees, tokens: Array) -> Array:
     return kept
 
 
+def _promote_predicates(trees: Trees, predicates: Array) -> None:
+    """In "the door is locked" and "the task is to cut", the subject of "be" is no agent."""
+    verb = trees.word_class[predicates] == VERB
+    introduced = trees.governs_label(Label.NSUBJ, Label.NSUBJ_PASS, Label.AUX, Label.MARK)
+    bare = verb & ~introduced[predicates]
+    passive = bare & trees.has(predicates, PAST_PARTICIPLE | PAST_TENSE)
+    clauses = predicates[verb & ~passive & ~(bare & trees.has(predicates, ING_FORM))]
+    subjects = trees.labelled(Label.NSUBJ)
+    trees.label[subjects[trees.governs(clauses)[trees.head[subjects]]]] = Label.NSUBJ_OUTER
+    trees.promote(predicates, np.where(passive, Label.AUX_PASS, Label.COP))
+
+
 def demote_copulas(trees: Trees) -> None:
     """woman <- is -> doctor becomes woman <- doctor -> is. "There is" keeps its verb."""
     introducers = trees.labelled(Label.EXPL, Label.NSUBJ)
@@ -54,7 +75,7 @@ def demote_copulas(trees: Trees) -> None:
 
     places = _copular(trees, trees.labelled(Label.PREPOSITION))  # is in the kitchen
     places = _lacking_predicate(trees, np.append(places[places > trees.head[places]], places))
-    trees.promote(trees.first_per_head(predicates[~exists], places), Label.COP)
+    _promote_predicates(trees, trees.first_per_head(predicates[~exists], places))
 
 
 def demote_copulas_before_adverbs(trees: Trees) -> None:

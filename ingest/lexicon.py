@@ -96,6 +96,7 @@ _LEMMA_CUES = _cues(
         "everything nobody noone no-one nothing",
         NOT_PERSONAL: _RELATIVES + " what whose whatever whoever whichever this these those there",
         NEGATION: "not n't n’t",
+        GENITIVE: "'s ' ’s ’",
     }
 )
 _NO_LEMMA = pa.array(["_", "", "<unknown>", "-PRON-"])
@@ -145,5 +146,6 @@ def build_lexicon(tokens: pa.Array, layout: Layout) -> Lexicon:
     for codes, names in tags:
         cues |= _look_up(names, _TAG_CUES, 0).take(codes)
     word_class = _word_classes(tags, cues)
+    cues[(word_class == NOUN) | (word_class == VERB)] &= ~np.uint16(RELATIVE)  # English "die"
     word_class[truth(pc.equal(lemmas, ""))[lemma]] = OTHER
     return Lexicon(form, lemma, lemmas, word_class, cues, truth(lacking))

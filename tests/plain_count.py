@@ -46,6 +46,9 @@ class Token:
             self.pos = None
         if self.pos == "n" and self.lemma in INDEFINITE:
             self.pos = "pro"
+        possessive = self.xpos in ("POS", "PRP$", "WP$") or self.lemma in ("'s", "'", "’s", "’")
+        if self.label == "case" and possessive:
+            self.label = "dep"
         self.head, self.children = None, []
 
     def under(self, *labels):
@@ -56,7 +59,7 @@ class Token:
         return f"{self.lemma}{self.particle}-{self.pos}"
 
     def is_relative(self):
-        return self.lemma in RELATIVE or self.xpos == "WDT"
+        return (self.lemma in RELATIVE or self.xpos == "WDT") and self.upos not in ("NOUN", "VERB")
 
 
 def prepare(tokens):
@@ -108,8 +111,11 @@ def own_links(tokens):
         dependent = token
         clause = token.head.head if token.head.label == "conj" else token.head
         is_argument = token.label in (*SUBJECT, "obj", "iobj", "obl", "nmod", "obl:agent")
-        in_relative = clause and clause.label in ("acl", "acl:relcl")
-        if not token.pos and token.is_relative() and is_argument and in_relative:
+        in_relative = clause and (
+            clause.label == "acl:relcl" or (clause.label == "acl" and clause.xpos[:2] != "VB")
+        )
+        fronted = token.id < token.head.id
+        if not token.pos and token.is_relative() and is_argument and in_relative and fronted:
             dependent = clause.head
         if dependent:
             yield token.head, token.label, dependent, token
@@ -131,7 +137,10 @@ def is_complete(verb):
 
     return any(
         is_cue(child)
-        or any(map(is_cue, child.under("nmod:poss")))
+        or (
+            child.pos != "v"
+            and any(map(is_cue, child.under("nmod:poss", "nmod", "obl", "obl:agent")))
+        )
         or child.label in ("ccomp", "xcomp")
         or (child.label == "obl" and child.upos == "ADP")
         for child in verb.children
@@ -159,12 +168,15 @@ def relative_links(tokens):
 def shared_subjects(tokens, links):
     for first in tokens:
         donor = first if first.has_subject else None
+        voice = donor
         for verb in first.under("conj"):
+            if verb.has_subject or verb.has_auxiliary:
+                voice = verb
             if verb.has_subject:
                 donor = verb
             elif donor and (donor.pos != "v" or verb.pos == "v" or verb.has_auxiliary):
                 untagged = not verb.xpos.startswith("VB") and not verb.has_object
-                if donor.passive and not verb.has_auxiliary and (verb.xpos == "VBN" or untagged):
+                if voice.passive and not verb.has_auxiliary and (verb.xpos == "VBN" or untagged):
                     verb.passive |= verb.pos == "v"
                 for head, label, dependent, _ in links:
                     if head is donor and label in SUBJECT:

@@ -17,6 +17,7 @@ from themafit.ingest.schemes import SCHEMES
 
 WORDS = ["dog/NN", "cat/NN", "Ann/NNP", "she/PRP", "cut/VBD", "eaten=eat/VBN", "seeing=see/VBG"]
 WORDS += ["red/JJ", "up/RP", "with/IN", "by/IN", "that/WDT", "is=be/VBZ", "two/CD", "day/NN"]
+WORDS += ["'s/POS", "die/VBD"]
 LABELS = ["nsubj", "nsubj:pass", "obj", "iobj", "obl", "obl:agent", "nmod", "case", "conj", "conj"]
 LABELS += ["acl", "acl:relcl", "aux:pass", "cop", "compound:prt", "amod", "mark", "ccomp", "expl"]
 

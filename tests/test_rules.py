@@ -128,6 +128,48 @@ CASES = {
         "dog/NN/3/nsubjpass was=be/VBD/3/auxpass given=give/VBN/0/ROOT bone/NN/3/dobj",
         "dog/NN/2/SBJ was=be/VBD/0/ROOT given=give/VVN/2/VC bone/NN/3/OBJ",
     ),
+    "a participle as predicate": (
+        "lock-v obj door-n",
+        "door/NN/3/nsubj:pass is=be/VBZ/3/aux:pass locked=lock/VBN/0/root",
+        "door/NN/2/nsubj is=be/VBZ/0/root locked=lock/VBN/2/acomp",
+        "door/NN/2/nsubj is=be/VBZ/0/ROOT locked=lock/VBN/2/acomp",
+        "door/NN/2/SBJ is=be/VBZ/0/ROOT locked=lock/VVN/2/PRD",
+    ),
+    "a clause as predicate": (
+        "cut-v nsubj:outer knife-n, cut-v obj bread-n",
+        "knife/NN/4/nsubj:outer is=be/VBZ/4/cop for/IN/4/mark cutting=cut/VBG/0/root bread/NN/4/obj",
+        "knife/NN/2/nsubj is=be/VBZ/0/root for/IN/2/prep cutting=cut/VBG/3/pcomp bread/NN/4/dobj",
+        "knife/NN/2/nsubj is=be/VBZ/0/ROOT for/IN/2/prep cutting=cut/VBG/3/pcomp bread/NN/4/dobj",
+        "knife/NN/2/SBJ is=be/VBZ/0/ROOT for/IN/2/PRD cutting=cut/VVG/3/PMOD bread/NN/4/OBJ",
+    ),
+    "the voice of the nearest auxiliary": (
+        "sail-v nsubj ship-n, take-v obj ship-n, sink-v obj ship-n, sail-v conj take-v, sail-v conj sink-v",
+        "ship/NN/2/nsubj sail/VBD/0/root be/VBD/4/aux:pass take/VBN/2/conj sink/VBN/4/conj",
+        "ship/NN/2/nsubj sail/VBD/0/root be/VBD/4/auxpass take/VBN/2/conj sink/VBN/4/conj",
+        "ship/NN/2/nsubj sail/VBD/0/ROOT be/VBD/4/auxpass take/VBN/2/conj sink/VBN/4/conj",
+        "ship/NN/2/SBJ sail/VVD/0/ROOT be/VBD/2/COORD take/VVN/3/VC sink/VVN/4/COORD",
+    ),
+    "a demonstrative in a relative clause": (
+        "say-v nsubj chef-n, chef-n acl:relcl say-v",
+        "chef/NN/0/root who/WP/3/nsubj say/VBD/1/acl:relcl that/DT/3/obj",
+        "chef/NN/0/root who/WP/3/nsubj say/VBD/1/rcmod that/DT/3/dobj",
+        "chef/NN/0/ROOT who/WP/3/nsubj say/VBD/1/relcl that/DT/3/dobj",
+        "chef/NN/0/ROOT who/WP/3/SBJ say/VVD/1/NMOD that/DT/3/OBJ",
+    ),
+    "two of whom": (
+        "soldier-n acl:relcl perish-v",
+        "soldier/NN/0/root two/CD/5/nsubj of/IN/4/case whom/WP/2/nmod perish/VBD/1/acl:relcl",
+        "soldier/NN/0/root two/CD/5/nsubj of/IN/2/prep whom/WP/3/pobj perish/VBD/1/rcmod",
+        "soldier/NN/0/ROOT two/CD/5/nsubj of/IN/2/prep whom/WP/3/pobj perish/VBD/1/relcl",
+        "soldier/NN/0/ROOT two/CD/5/SBJ of/IN/2/NMOD whom/WP/3/PMOD perish/VVD/1/NMOD",
+    ),
+    "at the baker's": (
+        "dine-v obl:at baker-n",
+        "dine/VB/0/root at/IN/3/case baker/NN/1/obl 's/POS/3/case",
+        "dine/VB/0/root at/IN/1/prep baker/NN/2/pobj 's/POS/3/possessive",
+        "dine/VB/0/ROOT at/IN/1/prep baker/NN/2/pobj 's/POS/3/case",
+        "dine/VV/0/ROOT at/IN/1/ADV baker/NN/2/PMOD 's/POS/3/NMOD",
+    ),
     "two prepositions": (
         "run-v obl:out_of house-n",
         "run/VB/0/root out/IN/4/case of/IN/4/case house/NN/1/obl",
@@ -216,6 +258,30 @@ def test_ukwac_subjects_reach_the_lexical_verb(build, shared):
 def test_a_relative_pronoun_under_any_tag(build, tag):
     text = conllu(f"dog/NN/0/ROOT that/{tag}/3/nsubj bit=bite/VBD/1/relcl man/NN/3/dobj")
     assert "bite-v nsubj dog-n" in triples(build(text))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        (
+            "task/NN/2/SBJ is=be/VBZ/0/ROOT to/TO/4/VMOD cut/VV/2/PRD",
+            "cut-v nsubj:outer task-n",
+        ),
+        ("dog/NN/2/SBJ is=be/VBZ/0/ROOT barking=bark/VVG/2/PRD", "bark-v nsubj dog-n"),
+    ],
+)
+def test_the_subject_of_be_is_an_agent_only_of_a_bare_participle(build, sentence, expected):
+    assert triples(build(vertical(sentence))) == {expected}
+
+
+def test_an_indirect_question_is_no_relative_clause(build):
+    text = conllu("question/NN/0/root who/WP/3/nsubj came=come/VBD/1/acl")
+    assert triples(build(text)) == {"question-n acl come-v"}
+
+
+def test_the_english_verb_die_is_no_german_pronoun(build):
+    text = conllu("book/NN/0/root he/PRP/3/nsubj write/VBD/1/acl:relcl dying=die/VBG/3/advcl")
+    assert "write-v obj book-n" in triples(build(text))
 
 
 def test_an_auxiliary_with_an_object_is_a_verb(build):
