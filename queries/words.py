@@ -20,12 +20,16 @@ def frequencies(db: Database, words: Collection[str]) -> dict[str, int]:
     return dict(db.rows(query, words=list(words)))
 
 
-def form_counts(db: Database, column: str, values: Collection[str]) -> list[tuple[str, str, int]]:
-    """(form, word, count), for the rows whose `form`, or `word`, is one of the values."""
-    query = f"""
-    SELECT form, word, count FROM pooled_forms() WHERE list_contains($values::VARCHAR[], {column})
+def form_counts(
+    db: Database, words: Collection[str], forms: Collection[str] = ()
+) -> list[tuple[str, str, int]]:
+    """(form, word, count), for all forms of the words and all words of the forms."""
+    query = """
+    SELECT form, word, sum(count)::BIGINT FROM stored_forms
+    WHERE word IN (SELECT unnest($words::VARCHAR[])) OR form IN (SELECT unnest($forms::VARCHAR[]))
+    GROUP BY ALL
     """
-    return db.rows(query, values=list(values))
+    return db.rows(query, words=list(words), forms=list(forms))
 
 
 def near_spellings(db: Database, lemmas: Sequence[str], pos: Sequence[str]) -> dict[str, list[str]]:

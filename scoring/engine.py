@@ -1,7 +1,7 @@
 """Scoring items: resolve their words, put each distinct question to a scorer once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
@@ -56,7 +56,11 @@ def pose(
         candidate, named = fillers[text, key[0]] if text else (None, "")
         if candidate and candidate.problem:
             problem = f"{problem}; {candidate.problem}" if problem else candidate.problem
-        questions.append(Question(context, candidate, description + named, problem))
+        questions.append(
+            Question(
+                context, candidate, description + named if named else description[:-2], problem
+            )
+        )
     return questions
 
 
@@ -69,6 +73,11 @@ class Engine:
         self._slots: Fetched = {}
 
     def provenance(self, settings: Settings) -> str:
+        if settings.vectors:  # a name does not say which vectors the file held
+            from themafit.scoring.pretrained import load_pretrained
+
+            digest = load_pretrained(settings.vectors, self.progress).digest
+            settings = replace(settings, vectors=f"{settings.vectors}#{digest}")
         return settings.provenance(self.db, self.roles.own)
 
     def space(self, settings: Settings) -> Any:

@@ -44,7 +44,7 @@ def settings_grid(engine: Engine, options: Mapping[str, Any]) -> list[Settings]:
     )
     chosen = [{**options, **one} for one in combinations]
     if len(set(listed.get("method", ()))) > 1:  # the other options are for the other methods
-        kept = ("method", "vectors", "leave_one_out")
+        kept = ("method", "vectors")
         chosen = [
             {n: one.get(n) for n in kept} if one["method"] == BACKOFF else one for one in chosen
         ]

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from xopen import xopen
 
 from themafit.schema.errors import InputError
+from themafit.schema.files import checksum
 from themafit.schema.progress import Meter, Progress
 from themafit.schema.words import normalise, split_word
 from themafit.scoring import cache
@@ -29,6 +30,7 @@ class Pretrained:
     words: pa.Array
     matrix: Array
     key: tuple[str, int, int]  # names the file's state, for caches that depend on it
+    digest: str  # of its content
 
     def rows_of(self, words: Sequence[str]) -> Array:
         """The row for each `lemma-pos`, or -1. A file may hold such words, or bare lemmas."""
@@ -134,7 +136,11 @@ def _read(path: Path, progress: Progress | None) -> cache.Arrays:
         if (plain := normalise(word)) == word or plain not in chosen:
             chosen[plain] = row
     meter.advance()
-    return {"words": pa.array(list(chosen), pa.string()), "matrix": matrix[list(chosen.values())]}
+    return {
+        "words": pa.array(list(chosen), pa.string()),
+        "matrix": matrix[list(chosen.values())],
+        "digest": pa.array([checksum(path)[:16]]),
+    }
 
 
 def load_pretrained(file: str, progress: Progress | None = None) -> Pretrained:
@@ -144,4 +150,4 @@ def load_pretrained(file: str, progress: Progress | None = None) -> Pretrained:
     state = path.stat()
     key = (os.path.realpath(path), state.st_size, max(state.st_mtime_ns, state.st_ctime_ns))
     arrays = cache.cached("pretrained", key, lambda: _read(path, progress))
-    return Pretrained(arrays["words"], arrays["matrix"], key)
+    return Pretrained(arrays["words"], arrays["matrix"], key, arrays["digest"][0].as_py())

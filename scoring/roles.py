@@ -1,13 +1,17 @@
 """Roles as sets of relations, and the way from a given word to a slot's fillers."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from themafit.queries.fillers import Route
+from themafit.queries.words import relation_counts
 from themafit.schema.database import Database
 from themafit.schema.errors import OptionError, check_choice
 from themafit.schema.words import VERB_LINK, inverse
 from themafit.scoring.settings import Settings
+
+log = logging.getLogger("themafit")
 
 VERB = "verb"
 # Slots outside the verb's roles: a noun's adjective, and a word's near-synonym.
@@ -48,6 +52,21 @@ def check_definitions(definitions: Mapping[str, Sequence[str] | str]) -> dict[st
     return checked
 
 
+def _check_relations(
+    db: Database, roles: Mapping[str, Sequence[str]], for_this_run: Collection[str]
+) -> None:
+    """A saved role may await a corpus that has its relations, so it is never refused."""
+    known = relation_counts(db)
+    for role, relations in roles.items():
+        if lacking := [name for name in relations if name not in known]:
+            near = [f"obl:{name}" for name in lacking if f"obl:{name}" in known]
+            hint = f"Did you mean {', '.join(near)}?" if near else "The view `triples` has all."
+            message = f"the index has no relation {', '.join(lacking)} for the role {role}. {hint}"
+            if role in for_this_run and (near or len(lacking) == len(relations)):
+                raise OptionError(message)
+            log.warning("Note: %s", message)
+
+
 class Roles:
     def __init__(self, db: Database, own: Mapping[str, Sequence[str] | str] | None = None) -> None:
         links = db.manifest.extraction.links
@@ -55,6 +74,9 @@ class Roles:
         defined = check_definitions({**db.manifest.roles, **(own or {})})
         self.relations = standard | {name: found for name, found in defined.items() if found}
         self.own = {r: some for r, some in self.relations.items() if some != standard.get(r)}
+        self.core = {*standard["agent"], *standard["patient"]}
+        if self.own and db.segments:
+            _check_relations(db, self.own, check_definitions(own or {}))
         # The `verb` link joins the standard agent and patient, so it serves no others.
         self._linked = db.holds_weights or (
             links != "sddm" and all(self.relations[r] == standard[r] for r in ("agent", "patient"))

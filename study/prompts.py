@@ -30,7 +30,7 @@ class Prompts:
     def __init__(self, db: Database, wordnet: WordNet, words: Iterable[str]) -> None:
         self._wordnet = wordnet
         self._forms: dict[str, dict[str, int]] = defaultdict(dict)
-        for form, word, count in form_counts(db, "word", set(words)):
+        for form, word, count in form_counts(db, set(words)):
             self._forms[word][form] = count
 
     def __call__(self, verb: str, noun: str) -> str:

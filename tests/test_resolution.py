@@ -1,5 +1,7 @@
 import pytest
-from corpora import conllu, event
+from corpora import conllu, event, write
+
+from themafit import Index, OptionError
 
 SENTENCES = [
     *["penguins=penguin/NNS/2/nsubj eaten=eat/VBN/0/root cream/NN/2/obj"] * 3,
@@ -38,6 +40,86 @@ def test_words_as_people_type_them(build, verb, noun, expected):
 def test_among_past_tenses_saw_is_a_form_of_see(build):
     found = resolved(build(conllu(*SENTENCES)), ["saw", "eaten", "picked"], ["fish"] * 3)
     assert found[0] == "verb=see-v, patient=fish-n"
+
+
+@pytest.fixture(scope="module")
+def noisy(tmp_path_factory):
+    """Frequent right analyses, and beside them the rare slips of a tagger."""
+    often = [
+        "children=child/NNS/2/nsubj drove=drive/VBD/0/root car/NN/2/obj",
+        "John/NNP/2/nsubj saw=see/VBD/0/root him=he/PRP/2/obj",
+        "baker/NN/2/nsubj looked=look/VBD/0/root cream/NN/2/obj",
+        "Baker/NNP/2/nsubj cut/VBD/0/root her=she/PRP/2/obj",
+        "Baker/NNP/2/nsubj cuts=cut/VBZ/0/root her/PRP$/4/nmod:poss hat/NN/2/obj",
+    ]
+    seldom = [
+        "childrens=children/NNS/2/nsubj droves=drove/VBZ/0/root him/NN/2/obj",
+        "children/NNP/2/nsubj drove/VBD/0/root icecream/NN/2/obj",
+        "john/NN/2/nsubj looked=look/VBD/0/root at/RP/2/compound:prt",
+        *["man/NN/2/nsubj sawed=saw/VBD/0/root log/NN/2/obj"] * 3,
+    ]
+    folder = tmp_path_factory.mktemp("noisy")
+    index = Index(folder / "index")
+    index.ingest(write(folder / "corpus", conllu(*often * 300, *seldom)))
+    return index
+
+
+@pytest.mark.parametrize(
+    ("verb", "noun", "expected"),
+    [
+        ("drove", "children", "verb=drive-v, patient=child-n"),
+        ("drove-v", "children-n", "verb=drove-v, patient=children-n"),
+        ("cut", "John", "verb=cut-v, patient=john-p"),
+        ("cut", "the john", "verb=cut-v, patient=john-n"),
+        ("cut", "Baker", "verb=cut-v, patient=baker-n"),
+        ("cut", "him", "verb=cut-v, patient=he-pro"),
+        ("cut", "her", "verb=cut-v, patient=she-pro"),
+        ("looked at", "ice cream", "verb=look-v (head only), patient=cream-n (head only)"),
+        ("did not cut", "the man in the hat", "verb=cut-v (head only), patient=man-n (head only)"),
+    ],
+)
+def test_a_taggers_slip_does_not_beat_the_real_word(noisy, verb, noun, expected):
+    assert resolved(noisy, [verb], [noun]) == [expected]
+
+
+def test_a_verb_that_is_its_own_past_does_not_vote_and_doubts_are_noted(noisy, caplog):
+    found = resolved(noisy, ["saw", "cut", "drove"], ["Baker", "baker", "ice cream"])
+    assert found[0] == "verb=see-v, patient=baker-n"
+    assert "'Baker' is baker-n, not baker-p; 'saw' is see-v, not saw-v\n" in caplog.text
+    assert "head alone: 'ice cream' is cream-n" in caplog.text
+
+
+def test_a_word_of_no_given_class_takes_its_commonest_reading(noisy):
+    assert noisy.sketch("children")["word"][0].as_py() == "child-n"
+
+
+def test_a_role_of_relations_that_the_index_lacks_is_refused_or_noted(everyday, caplog):
+    with pytest.raises(OptionError, match="no relation subj for the role agent"):
+        Index(everyday, roles={"agent": "subj"}).fillers("cut", "agent")
+    with pytest.raises(OptionError, match="Did you mean obl:with"):
+        Index(everyday, roles={"tool": "obl:in,with"}).fillers("cut", "tool")
+    assert len(Index(everyday, roles={"tool": "obl:with,obl:via"}).fillers("cut", "tool"))
+    assert "no relation obl:via" in caplog.text
+
+
+def test_a_roles_name_and_unused_roles_leave_scores_alone(everyday):
+    own = Index(everyday, roles={"target": "obj", "helper": "obl:with"})
+    assert (
+        own.expect("target", verb="cut")["score"] == everyday.expect("patient", verb="cut")["score"]
+    )
+    assert (
+        own.expect("verb", agent="butcher")["surprisal"]
+        == everyday.expect("verb", agent="butcher")["surprisal"]
+    )
+
+
+def test_provenance_tells_two_files_of_vectors_of_one_name_apart(everyday, tmp_path):
+    lines = set()
+    for text in ("cut 1 0\nmeat 1 1\n", "cut 1 0\nmeat 1 2.5\n"):
+        vectors = write(tmp_path / "vectors.txt", text)
+        item = {"verb": "cut", "patient": "meat"}
+        lines.add(everyday.score(item, method="centroid", vectors=vectors)["provenance"][0].as_py())
+    assert len(lines) == 2
 
 
 def test_rows_keep_their_order_and_columns_and_say_what_is_missing(everyday):

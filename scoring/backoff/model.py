@@ -10,12 +10,11 @@ from themafit.scoring import cache
 from themafit.scoring.backoff.arrays import Array, Rows
 from themafit.scoring.backoff.lexicon import Lexicon, Words
 from themafit.scoring.pretrained import load_pretrained
-from themafit.scoring.roles import HEAD, MODIFIER, VERB, Roles, pos_of_role
+from themafit.scoring.roles import HEAD, MODIFIER, SYNTACTIC, VERB, Roles, pos_of_role
 from themafit.scoring.settings import Settings
 
 # Raise it with any change to what is cached.
 REVISION = 2
-_CORE = {"agent", "patient", VERB, HEAD, MODIFIER}
 
 
 @dataclass
@@ -115,8 +114,8 @@ class Model:
         if name not in self._slots:
             given = {VERB: "agent", MODIFIER: HEAD}.get(name, VERB)
             route = self._route(given, name) or Route("deps", ("n",))
-            if name == VERB:  # its base rate is over all roles
-                routes = filter(None, (self._route(role, VERB) for role in self.roles.relations))
+            if name == VERB:  # its base rate is over the standard roles
+                routes = filter(None, (self._route(role, VERB) for role in SYNTACTIC))
                 route = replace(route, relations=tuple(r for one in routes for r in one.relations))
             vocabulary = self.lexicon.vocabulary(pos_of_role(name))
             self._slots[name] = Slot(vocabulary, **self._fitted("slot", route, given))
@@ -128,7 +127,8 @@ class Model:
             self._tables[given, slot] = None
             if route := self._route(given, slot):
                 arrays = self._fitted("route", route, given)
-                kind = "core" if {given, slot} <= _CORE else "oblique"
+                relations = self.roles.relations.get(slot if given == VERB else given)
+                kind = "oblique" if relations and self.roles.core.isdisjoint(relations) else "core"
                 self._tables[given, slot] = Table(
                     kind if {VERB, HEAD} & {given, slot} else "participant",
                     Rows.read(arrays, "counts"),
