@@ -25,9 +25,9 @@ def form_counts(
 ) -> list[tuple[str, str, int]]:
     """(form, word, count), for all forms of the words and all words of the forms."""
     query = """
-    SELECT form, word, sum(count)::BIGINT FROM stored_forms
-    WHERE word IN (SELECT unnest($words::VARCHAR[])) OR form IN (SELECT unnest($forms::VARCHAR[]))
-    GROUP BY ALL
+    SELECT form, word, count FROM pooled_forms() WHERE list_contains($words::VARCHAR[], word)
+    UNION
+    SELECT form, word, count FROM pooled_forms() WHERE list_contains($forms::VARCHAR[], form)
     """
     return db.rows(query, words=list(words), forms=list(forms))
 
