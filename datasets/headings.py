@@ -1,10 +1,13 @@
 """What people call the roles, and the other columns of an item."""
 
+import logging
 import re
 from collections.abc import Collection
 
-from themafit.datasets.sheets import Sheet, is_number
+from themafit.datasets.sheets import NO_VALUE, Sheet, is_number
 from themafit.schema.errors import InputError
+
+log = logging.getLogger(__name__)
 
 _SLOT_ALIASES = {
     "agent": "agents subj subject sbj nsubj a0 arg0",
@@ -30,7 +33,12 @@ _LAYOUT_HEADINGS = {"word1", "word2", "cong_patient", "incong_patient", "context
 _SURE_HEADINGS = {"verb", "filler", "role"} | _LAYOUT_HEADINGS
 _TRUE = ("1", "1.0", "1,0", "yes", "y", "true", "t", "plausible")
 _FALSE = ("0", "0.0", "0,0", "no", "n", "false", "f", "implausible")
-_PARTICIPANT_CODE = re.compile(r"(?:s|p|sub|subj|subject)?[-_ ]?\d+", re.IGNORECASE)
+_PARTICIPANT_HEADINGS = ("subject", "subj", "sbj")
+# 7, pp01 or S_12b; and 7.0, as pandas has the numbers of a column with a gap.
+_PARTICIPANT_CODE = re.compile(r"[^\W\d]*[-. ]?\d\w*(?:\.0)?")
+# What `score`, `eval --save-scores` and `design` write beside their own `score`.
+_BESIDE_OUR_SCORE = {"missing", "resolved", "provenance", "slot_frequency", "in_prototype"}
+_BESIDE_OUR_SCORE |= {"fillers_used", "matched_verb", "other_synonyms", "synsets"}
 
 HEAD_SLOTS = frozenset(_HEAD_SLOT_ALIASES)
 TRUTH = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
@@ -74,10 +82,8 @@ class Vocabulary:
     def columns(self, sheet: Sheet) -> dict[str, str]:
         """The sheet's column for each meaning. Beside `rating`, a `score` only passes through."""
         candidates: dict[str, list[str]] = {}
-        for column, cells in sheet.cells.items():
-            meaning = self._headings.get(spelling(column))
-            if meaning and not (meaning == "agent" and _names_participants(cells)):
-                candidates.setdefault(meaning, []).append(column)
+        for column, meaning in self._meanings(sheet).items():
+            candidates.setdefault(meaning, []).append(column)
         chosen = {}
         for meaning, columns in candidates.items():
             best = [name for name in columns if spelling(name) == spelling(meaning)] or columns
@@ -87,7 +93,48 @@ class Vocabulary:
             chosen[meaning] = best[0]
         return chosen
 
+    def _meanings(self, sheet: Sheet) -> dict[str, str]:
+        """What each heading means, unless the column's content says otherwise."""
+        ours = own_columns(sheet)
+        named = {
+            column: meaning
+            for column in sheet.cells
+            if column not in ours and (meaning := self._headings.get(spelling(column)))
+        }
+        nouns = [m for m in named.values() if m == "filler" or (m in self.slots and m != "verb")]
+        for column, meaning in list(named.items()):
+            cells = sheet.cells[column]
+            if spelling(column) in _PARTICIPANT_HEADINGS and _names_participants(cells):
+                holds = "participant codes, not agents"
+            elif meaning == "filler" and len(nouns) > 1 and _holds_flags(cells):
+                holds = "flags, not candidates"
+            else:
+                continue
+            log.warning("%s: column %r holds %s, and passes through.", sheet.source, column, holds)
+            del named[column]
+        return named
+
+
+def own_columns(sheet: Sheet) -> list[str]:
+    """In a sheet that themafit wrote, its columns that would pass for ratings or candidates."""
+    headings = set(map(spelling, sheet.cells))
+    if not headings & _BESIDE_OUR_SCORE:
+        return []
+    ours = ("score", "fillers") if "features" in headings else ("score",)  # with --explain
+    return [column for column in sheet.cells if spelling(column) in ours]
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell for cell in map(str.lower, cells) if cell not in NO_VALUE]
+
 
 def _names_participants(cells: list[str]) -> bool:
-    """In an experiment's results, `subject` is the person who took part."""
-    return all(map(_PARTICIPANT_CODE.fullmatch, cells))
+    """In an experiment's results, `subject` is the person who took part. A few may be `pilot`."""
+    filled = _filled(cells)
+    return 2 * sum(bool(_PARTICIPANT_CODE.fullmatch(cell)) for cell in filled) > len(filled)
+
+
+def _holds_flags(cells: list[str]) -> bool:
+    """In an experiment's sheet, `filler` marks the trials that are not of interest."""
+    filled = set(_filled(cells))
+    return bool(filled) and filled <= TRUTH.keys()

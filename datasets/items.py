@@ -1,5 +1,6 @@
 """Items to score: the participants given so far, the slot to fill, and a candidate."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -11,12 +12,14 @@ import pyarrow as pa
 from themafit.datasets import published
 from themafit.datasets.frames import sheet_from_memory
 from themafit.datasets.grids import TOP_ROWS, read_file, read_grid
-from themafit.datasets.headings import TRUTH, Vocabulary
+from themafit.datasets.headings import TRUTH, Vocabulary, own_columns, spelling
 from themafit.datasets.layouts import Reading, columns_without_header, read_layout
 from themafit.datasets.pairs import find_contrasts
 from themafit.datasets.sheets import shape_sheet, text_table
 from themafit.datasets.slots import row_context, row_fillers, row_roles
 from themafit.schema.errors import InputError, OptionError
+
+log = logging.getLogger(__name__)
 
 # Greenberg et al. gave a monosemous verb four patients and a polysemous one six.
 _VERB_TYPES = {4: "monosemous", 6: "polysemous"}
@@ -54,7 +57,7 @@ def load_items(
     if isinstance(source, Items):
         return source
     vocabulary = Vocabulary(extra_roles)
-    slot = None if role is None else vocabulary.role(role)
+    slot = vocabulary.role(role) if isinstance(role, str) else None
     if role is not None and slot is None:
         raise OptionError(f"unknown role {role!r}. Choose from: {', '.join(vocabulary.slots)}.")
     if isinstance(columns, str):
@@ -102,9 +105,21 @@ def _interpret(
     context = row_context(reading, vocabulary, roles)
     if not judged:
         return Items(sheet.source, sheet.table, context, roles, fillers, None, {})
-    ratings = None if reading.rating_column is None else sheet.numbers(reading.rating_column)
-    contrasts = find_contrasts(reading, context, fillers)
+    ratings = _ratings(reading)
+    contrasts = find_contrasts(reading, context, roles, fillers)
     return Items(sheet.source, sheet.table, context, roles, fillers, ratings, contrasts)
+
+
+def _ratings(reading: Reading) -> list[float | None] | None:
+    sheet, column = reading.sheet, reading.rating_column
+    if column is None:
+        if own_columns(sheet):
+            message = "%s: `score` is themafit's own, not a rating. Name human ratings `rating`."
+            log.warning(message, sheet.source)
+        return None
+    if spelling(column) == "score":
+        log.warning("%s: column %r is read as the rating.", sheet.source, column)
+    return sheet.numbers(column)
 
 
 def _load_published(name: str) -> Items:

@@ -1,6 +1,6 @@
 """The layouts of the field's published files, recognised by content and put into ours."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from themafit.datasets.grids import TOP_ROWS, Grid
 from themafit.datasets.headings import TRUTH, Vocabulary, spelling
@@ -18,6 +18,7 @@ class Reading:
     fields: dict[str, list[str]]
     rating_column: str | None
     default_role: str | None = None
+    headings: dict[str, str] = field(default_factory=dict)  # the sheet's own name for a meaning
 
 
 def columns_without_header(grid: Grid, vocabulary: Vocabulary) -> list[str] | None:
@@ -54,7 +55,7 @@ def _kind(cell: str, vocabulary: Vocabulary) -> str:
 def read_layout(sheet: Sheet, vocabulary: Vocabulary) -> Reading:
     columns = vocabulary.columns(sheet)
     fields = {meaning: sheet.cells[column] for meaning, column in columns.items()}
-    reading = Reading(sheet, fields, columns.get("rating"))
+    reading = Reading(sheet, fields, columns.get("rating"), headings=columns)
     spelled = {spelling(column): column for column in sheet.cells}
     if "filler" in fields:
         return reading

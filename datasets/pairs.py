@@ -13,18 +13,21 @@ Contrasts = dict[str, list[tuple[int, int]]]
 Words = list[str | None]
 
 
-def find_contrasts(reading: Reading, context: dict[str, Words], fillers: Words) -> Contrasts:
+def find_contrasts(
+    reading: Reading, context: dict[str, Words], roles: list[str], fillers: Words
+) -> Contrasts:
     fields = reading.fields
     if "plausible" not in fields:
         return {}
     truth = [TRUTH.get(cell.lower()) for cell in fields["plausible"]]
     if "pair" in fields:
         contrasts = {"accuracy": _named_pairs(reading, truth)}
-    elif "verb" in context and len(context) == 2:
-        contrasts = _crossed_pairs(context, fillers, truth)
     else:
-        return {}
+        contrasts = _crossed_pairs(context, roles, fillers, truth)
     contrasts = {metric: pairs for metric, pairs in contrasts.items() if pairs}
+    if not contrasts:
+        message = "%s: no two rows form a pair, so there is no accuracy. Label them in `pair`."
+        log.warning(message, reading.sheet.source)
     for metric, pairs in contrasts.items():
         paired = {row for pair in pairs for row in pair}
         if alone := [row for row in range(len(truth)) if row not in paired]:
@@ -69,15 +72,22 @@ def _named_pairs(reading: Reading, truth: list[bool | None]) -> list[tuple[int, 
 
 
 def _crossed_pairs(
-    context: dict[str, Words], fillers: Words, truth: list[bool | None]
+    context: dict[str, Words], roles: list[str], fillers: Words, truth: list[bool | None]
 ) -> Contrasts:
-    """Bicknell's design: Accuracy 1 varies the filler, Accuracy 2 the other participant."""
-    participants = next(words for slot, words in context.items() if slot != "verb")
-    contrasts = {}
-    for metric, held in (("accuracy1", participants), ("accuracy2", fillers)):
-        keys = zip(_folded(context["verb"]), _folded(held), strict=True)
-        candidates = (_as_pair(rows, truth) for rows in _groups(keys).values())
-        contrasts[metric] = [pair for pair in candidates if pair]
+    """Bicknell's design: Accuracy 1 holds the agent and verb, Accuracy 2 the verb and patient.
+
+    That is so whichever slot is scored. Without an agent, Accuracy 1 holds the given participant.
+    """
+    contrasts: Contrasts = {"accuracy1": [], "accuracy2": []}
+    for role in dict.fromkeys(roles):
+        words = context | {role: fillers}
+        participants = sorted(words.keys() - {"verb"}, key=lambda s: (s != "agent", s == role, s))
+        if "verb" not in words or len(participants) != 2:
+            continue
+        for pairs, held in zip(contrasts.values(), participants, strict=True):
+            keys = zip(roles, _folded(words["verb"]), _folded(words[held]), strict=True)
+            groups = (rows for rows in _groups(keys).values() if roles[rows[0]] == role)
+            pairs.extend(filter(None, (_as_pair(rows, truth) for rows in groups)))
     return contrasts
 
 

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 _NUMBER = re.compile(r"[-+−]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_NO_NUMBER = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "-", "–", "—"}
+NO_VALUE = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "-", "–", "—"}
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Sheet:
         for cell in values:
             if is_number(cell):
                 values[cell] = float(cell.replace(",", ".").replace("−", "-"))
-            elif cell.lower() not in _NO_NUMBER:
+            elif cell.lower() not in NO_VALUE:
                 raise self.error(
                     cells.index(cell),
                     f"{cell!r} in column {column!r} is not a number. "

@@ -5,6 +5,7 @@ import logging
 from themafit.datasets.headings import HEAD_SLOTS, VERB_SPECIFIC_LABELS, Vocabulary, spelling
 from themafit.datasets.layouts import Reading
 from themafit.schema.errors import InputError
+from themafit.schema.words import normalise, split_word
 
 log = logging.getLogger(__name__)
 
@@ -62,13 +63,45 @@ def _unnamed_role(
 def row_fillers(reading: Reading, roles: list[str]) -> list[str | None]:
     """The column `filler`, or in a wide sheet the column of each row's role."""
     fields = reading.fields
-    if "filler" in fields:
-        return _words(fields["filler"])
     for role in dict.fromkeys(roles):
-        if role not in fields:
+        if role not in fields and "filler" not in fields:
             remedy = f"Name their column filler or {role}"
             raise _missing(reading, f"holds the candidates for {role}", remedy)
-    return _words([fields[role][row] for row, role in enumerate(roles)])
+    own = _words([fields[role][row] if role in fields else "" for row, role in enumerate(roles)])
+    if "filler" not in fields:
+        return own
+    fillers = _words(fields["filler"])
+    pairs = list(zip(own, fillers, strict=True))
+    for row, (word, filler) in enumerate(pairs):
+        if word and filler and _lemma(word) != _lemma(filler):
+            _two_candidates(reading, row, roles[row])
+            break
+    if _is_long(reading) and any(fillers):
+        return fillers
+    return [filler or word for word, filler in pairs]
+
+
+def _is_long(reading: Reading) -> bool:
+    """Only a sheet with both `role` and `filler` leaves no doubt about which word is meant."""
+    return "role" in reading.fields and spelling(reading.headings.get("filler", "")) == "filler"
+
+
+def _lemma(word: str) -> str:
+    return split_word(normalise(word))[0]
+
+
+def _two_candidates(reading: Reading, row: int, role: str) -> None:
+    sheet, fields = reading.sheet, reading.fields
+    own, other = (reading.headings.get(meaning, meaning) for meaning in (role, "filler"))
+    word, filler = fields[role][row], fields["filler"][row]
+    if not _is_long(reading):
+        raise sheet.error(
+            row,
+            f"the columns {own!r} and {other!r} both give the {role} to score, and differ: "
+            f"{word!r} and {filler!r}. Rename the one that does not hold the candidates.",
+        )
+    message = "%s:%d: the candidate is %r; %r in column %r is not used, here or in like rows."
+    log.warning(message, sheet.source, sheet.lines[row], filler, word, own)
 
 
 def row_context(

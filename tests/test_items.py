@@ -284,3 +284,53 @@ def test_damaged_sheets_load_or_are_refused(load, text, edits, columns):
         return
     lists = [items.role, items.filler, *items.context.values()]
     assert {len(values) for values in lists} == {items.table.num_rows}
+
+
+@pytest.mark.parametrize(
+    "codes", [["1", "NA", "2"], ["1", "", "n/a"], ["pp01", "pp02", "VP_3"], ["1", "2b", "pilot"]]
+)
+def test_participant_codes_pass_through_with_a_note(load, caplog, codes):
+    text = "subject,verb,patient\n" + "".join(f"{code},cut,bread\n" for code in codes)
+    assert list(load(text).context) == ["verb"]
+    assert "'subject' holds participant codes" in caplog.text
+    assert "agent" in load("subject,verb,obj\nchef,cut,bread\nR2,cut,sky\n", role="obj").context
+
+
+def test_participant_numbers_may_be_floats():
+    items = load_items({"subject": [1.0, float("nan")], "verb": "cut", "patient": "bread"})
+    assert list(items.context) == ["verb"]
+
+
+@pytest.mark.parametrize("cells", [("0", "1"), ("Yes", "no"), ("", "TRUE"), ("", ""), ("Meat", "")])
+def test_a_filler_column_does_not_displace_the_slots_own(load, cells):
+    text = "agent,verb,patient,filler\nchef,cut,meat,{}\nchef,cut,sky,{}\n".format(*cells)
+    items = load(text, role="patient")
+    assert [word.lower() for word in items.filler] == ["meat", "sky"]
+    assert "filler" in items.table.column_names
+
+
+@pytest.mark.parametrize("column", ["filler", "noun"])
+def test_two_columns_of_candidates_are_refused(load, column):
+    with pytest.raises(InputError, match=f":3: the columns 'obj' and '{column}'.*'sky' and 'chef'"):
+        load(f"agent,verb,obj,{column}\nchef,cut,meat,meat\nchef,cut,sky,chef\n", role="patient")
+
+
+def test_a_long_sheet_notes_the_word_that_its_filler_replaces(load, caplog):
+    assert load(STIMULI).filler[1] == "surgeon"
+    assert "items.csv:3: the candidate is 'surgeon'" in caplog.text
+    assert load(STIMULI + "chef,cut,agent,,1,04\n").filler[3] is None
+
+
+@pytest.mark.parametrize("role", ["agent", "verb", "patient"])
+def test_the_accuracies_mean_the_same_for_every_slot(load, role):
+    items = load(
+        "agent,verb,patient,plausible\n"
+        "vet,check,dog,1\nvet,check,oil,0\nmechanic,check,oil,1\nmechanic,check,dog,0\n",
+        role=role,
+    )
+    assert items.contrasts == {"accuracy1": [(0, 1), (2, 3)], "accuracy2": [(0, 3), (2, 1)]}
+
+
+def test_plausible_without_pairs_is_noted(load, caplog):
+    assert not load("verb,patient,plausible,rating\ncut,meat,1,7\ncut,sky,0,1\n").contrasts
+    assert "there is no accuracy" in caplog.text
