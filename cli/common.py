@@ -45,6 +45,17 @@ def comma_list(ctx: click.Context, option: click.Parameter, value: str | None) -
 index_path = click.argument("index", type=click.Path(path_type=Path))
 
 
+def _spare_inputs(options: dict[str, Any]) -> None:
+    """Goes by the options' names, which mean the same in every command."""
+    outputs = [options.get(name) for name in ("save_scores", "plot", "html", "output")]
+    if any(outputs):
+        from themafit.datasets.overwrites import check_outputs
+
+        inputs = [options.get(name) for name in ("items", "file", "vectors")]
+        inputs += [*options.get("datasets", ()), *options.get("table", {}).values()]
+        check_outputs(outputs, inputs)
+
+
 def index_argument(command: Callable[..., Any]) -> Callable[..., Any]:
     """For commands that read an index: passes it on opened, as `index`."""
 
@@ -63,6 +74,7 @@ def index_argument(command: Callable[..., Any]) -> Callable[..., Any]:
     def opened(
         index: Path, corpus: tuple[str, ...], define_role: dict[str, str], **rest: Any
     ) -> Any:
+        _spare_inputs(rest)
         return command(index=open_index(index, corpora=corpus, roles=define_role), **rest)
 
     return opened

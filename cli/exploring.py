@@ -113,6 +113,11 @@ def sql(
         Shell(index, param, table, format).run()
         return
     text = _read_query(file or "-") if query in (None, "-") else query or ""
+    if output:
+        from themafit.datasets.overwrites import check_outputs, named_in_query
+
+        piped = ["-"] if query in (None, "-") and not file else []
+        check_outputs([output], [*piped, *named_in_query(text, param.values())])
     if len((rows := index.stream(text, param, tables=table)).schema):
         emit(rows, format, output)
 

@@ -14,6 +14,7 @@ from prompt_toolkit.filters import Condition
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from themafit.cli.output import emit
+from themafit.datasets.overwrites import check_outputs, named_in_query
 from themafit.index import Index
 from themafit.reports.tables import TEXT_WRITERS
 from themafit.schema.catalog import written
@@ -87,6 +88,8 @@ class Shell:
             check_choice("format", argument, TEXT_WRITERS)
             self.format = argument
         elif name == ".save" and argument:
+            named = named_in_query(self.last_query, self.parameters.values())
+            check_outputs([argument], [*self.tables.values(), *named])
             emit(self._rows(self.last_query), None, Path(argument).expanduser())
         else:
             click.echo(HELP)
