@@ -47,5 +47,11 @@ def emit_scores(table: "Rows", format: str | None, output: Path | None) -> None:
         emit(table.drop_columns("provenance"), format, output)
         if len(lines) == 1 and sys.stderr.isatty():
             click.echo(lines.pop(), err=True)
-    else:
-        emit(table, format, output)
+        return
+    from themafit.reports.tables import format_of
+
+    if output and (format or format_of(output)) == "xlsx":
+        from themafit.datasets.typed import for_workbook
+
+        table = for_workbook(table)
+    emit(table, format, output)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 import math
 import re
 import unicodedata
@@ -17,12 +18,14 @@ from themafit.schema.files import replacing
 from themafit.schema.manifest import check_outside_index
 from themafit.schema.words import printable
 
+log = logging.getLogger("themafit")
+
 Rows: TypeAlias = pa.Table | pa.RecordBatchReader
 BATCH_ROWS = 10_000
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|NA|")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _BREAKS_TSV = re.compile(r"[\t\r\n]")
 
 
@@ -53,19 +56,34 @@ def _write_tsv(rows: Rows, out: TextIO) -> None:
         out.write("\n".join(map("\t".join, zip(*map(cells, columns), strict=True))) + "\n")
 
 
-def _without_formulas(values: list[Any]) -> list[Any]:
-    """Put an apostrophe before text that a spreadsheet would run, unless all is numbers."""
-    texts = [value for value in values if isinstance(value, str)]
-    if all(map(_NUMBER.fullmatch, texts)):
-        return values
-    return [f"'{v}" if isinstance(v, str) and v.startswith(_FORMULA_STARTS) else v for v in values]
+def _looks_like_formula(value: Any) -> bool:
+    return (
+        isinstance(value, str)
+        and value.startswith(_FORMULA_STARTS)
+        and not _NUMBER.fullmatch(value)
+    )
 
 
 def _write_csv(rows: Rows, out: TextIO) -> None:
+    """Text that a spreadsheet would run gets an apostrophe before it."""
+    marked = 0
+
+    def as_text(values: list[Any]) -> list[Any]:
+        nonlocal marked
+        formulas = list(map(_looks_like_formula, values))
+        marked += sum(formulas)
+        return [f"'{v}" if formula else v for v, formula in zip(values, formulas, strict=True)]
+
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(_without_formulas(rows.schema.names))
+    writer.writerow(as_text(rows.schema.names))
     for columns in _batches(rows):
-        writer.writerows(zip(*map(_without_formulas, columns), strict=True))
+        writer.writerows(zip(*map(as_text, columns), strict=True))
+    if marked:
+        log.warning(
+            "Cells that got an apostrophe, so that no spreadsheet runs them as formulas: %d. "
+            "TSV and xlsx keep text as it is.",
+            marked,
+        )
 
 
 def _finite(value: Any) -> Any:
