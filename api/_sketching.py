@@ -12,7 +12,7 @@ from themafit.schema.database import Database
 from themafit.schema.errors import OptionError
 from themafit.schema.words import split_word
 from themafit.scoring.resolution import resolve_one
-from themafit.scoring.settings import default_min_count
+from themafit.scoring.settings import check_count, check_text, default_min_count
 
 Side = tuple[str, Database, str]  # a label, the counts, and the word
 
@@ -74,6 +74,10 @@ def sketch(
     versus_corpus: str | None = None,
     html: str | os.PathLike[str] | None = None,
 ) -> pa.Table:
+    for name, text in {"word": word, "measure": measure or "", "versus": versus or ""}.items():
+        check_text(name, text)
+    for name, count in {"k": k, "relations": relations, "min_count": min_count or 1}.items():
+        check_count(name, count)
     measure = (measure or ("plmi" if db.holds_weights else "logdice")).lower().replace("-", "_")
     if db.holds_weights and measure != "plmi":
         raise OptionError("this index holds weights, which cannot be reweighed. Use plmi.")

@@ -1,8 +1,9 @@
 """`Index`: the Python twin of every command."""
 
+import inspect
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,7 +11,7 @@ import pyarrow as pa
 
 from themafit.queries import users_sql
 from themafit.schema.database import Database, Parameters
-from themafit.schema.errors import OptionError
+from themafit.schema.errors import OptionError, check_choice
 from themafit.schema.manifest import read_manifest
 from themafit.schema.progress import Progress
 from themafit.schema.snapshot import Snapshot, unfinished_ingests
@@ -35,6 +36,14 @@ RoleDefinitions = Mapping[str, Sequence[str] | str]
 def _paths(paths: Sequence[PathLike | Sequence[PathLike]]) -> list[Path]:
     flat = (p for some in paths for p in ([some] if isinstance(some, str | os.PathLike) else some))
     return [Path(path).expanduser() for path in flat]
+
+
+def _known(options: dict[str, Any], taker: Callable[..., Any]) -> dict[str, Any]:
+    """The options, if `taker` has a default for each."""
+    names = [p.name for p in inspect.signature(taker).parameters.values() if p.default != p.empty]
+    for name in options:
+        check_choice("option", name, names)
+    return options
 
 
 class Index:
@@ -122,7 +131,8 @@ class Index:
         from themafit.ingest.pipeline import Options, ingest
 
         self.close()
-        return ingest(self.path, _paths(paths), Options(**options), self._progress)
+        chosen = Options(**_known(options, Options))
+        return ingest(self.path, _paths(paths), chosen, self._progress)
 
     def import_counts(self, *paths: PathLike | Sequence[PathLike], **options: Any) -> "Added":
         """Add counts made elsewhere.
@@ -133,7 +143,8 @@ class Index:
         from themafit.ingest.importing import ImportOptions, import_counts
 
         self.close()
-        return import_counts(self.path, _paths(paths), ImportOptions(**options), self._progress)
+        chosen = ImportOptions(**_known(options, ImportOptions))
+        return import_counts(self.path, _paths(paths), chosen, self._progress)
 
     def remove(self, corpus: str, *, unfinished: bool = False) -> None:
         """Take a corpus out, or with `unfinished` only the work of its interrupted ingests."""
@@ -222,11 +233,12 @@ class Index:
         """
         from themafit._sketching import sketch
 
-        return self._out(sketch(self._engine.db, word, **options))
+        return self._out(sketch(self._engine.db, word, **_known(options, sketch)))
 
     def similar(self, word: str, *, top: int | None = 20, **settings: Any) -> pa.Table:
-        """The nearest words of the same part of speech, by cosine."""
+        """The nearest words of the same part of speech, by cosine. `k` stands for `top`."""
         chosen = settle(self._engine.db, **{"method": "centroid", **settings})
+        top = settings.get("k") or top
         return self._out(asking.similar(self._engine, word, top, chosen))
 
     # Thematic fit
@@ -234,7 +246,12 @@ class Index:
     def fillers(
         self, word: str, role: str, *, given_as: str | None = None, **settings: Any
     ) -> pa.Table:
-        """The k words that best fill a role of a verb, or of a noun that is `given_as` a role."""
+        """The k words that best fill a role of a verb, or of a noun that is `given_as` a role.
+
+        No vectors are involved, so `expected` stands in for an absent `filler_expected`.
+        """
+        expected = settings.pop("expected", None)
+        settings["filler_expected"] = settings.get("filler_expected") or expected
         engine = self._engine
         chosen = settle(engine.db, **{"method": "centroid", **settings})
         context = asking.one_word_context(engine, word, role, given_as)
@@ -276,14 +293,15 @@ class Index:
         """The same rows, in order, with `score`, `missing` (the reason) and the evidence.
 
         `items` is a file, a data set's name, an Arrow table, a pandas frame, a dict of columns
-        or a list of dicts. A higher score means a better fit.
+        or a list of dicts. A higher score means a better fit. A frame's result has its index.
         """
+        from themafit.datasets.frames import as_frame_like
+
         loaded = self._items(items, role=role, columns=columns, encoding=encoding, judged=False)
         engine = self._engine
         chosen = settle(engine.db, **settings)
-        return self._out(
-            asking.score(engine, loaded, chosen, explain=explain, covariates=covariates)
-        )
+        table = asking.score(engine, loaded, chosen, explain=explain, covariates=covariates)
+        return as_frame_like(table, items) if self._pandas else table
 
     def expect(
         self,
@@ -317,7 +335,9 @@ class Index:
         Settings may be lists, as in `k=[10, 20]`. They are then compared on the items that all
         of them cover, each with the first. `by` breaks results down by columns.
         """
-        from themafit.reports.tables import write_table
+        from themafit.datasets.overwrites import check_outputs
+        from themafit.datasets.typed import for_workbook
+        from themafit.reports.tables import format_of, write_table
         from themafit.scoring.experiments import run, settings_grid
 
         if len(datasets) == 1 and isinstance(datasets[0], list | tuple):
@@ -326,12 +346,14 @@ class Index:
             )
         if not datasets:
             raise OptionError("name at least one data set or file.")
+        check_outputs([save_scores], [*datasets, settings.get("vectors")])
         engine = self._engine
         grid = settings_grid(engine, settings)
         sets = [self._items(one, role=role, columns=columns, encoding=encoding) for one in datasets]
         results, scores = run(engine, sets, grid, [by] if isinstance(by, str) else by)
         if save_scores:
-            write_table(scores, Path(save_scores))
+            path = Path(save_scores)
+            write_table(for_workbook(scores) if format_of(path) == "xlsx" else scores, path)
         return self._out(results)
 
     # Making things from it

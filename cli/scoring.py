@@ -46,9 +46,7 @@ _sheet_options = stacked(
 @settings_options(*_CHOOSING, "min_count")
 @click.option("--expected", metavar="KIND", help="Short for --filler-expected.")
 @output_options
-def fillers(
-    index: "Index", expected: str | None, format: str | None, output: Path | None, **options: Any
-) -> None:
+def fillers(index: "Index", format: str | None, output: Path | None, **options: Any) -> None:
     """List the words that best fill a role, as a prototype takes them.
 
     \b
@@ -56,7 +54,6 @@ def fillers(
       themafit fillers my-index steal --role patient -k 10
       themafit fillers my-index butcher --as agent --role verb
     """
-    options["filler_expected"] = options["filler_expected"] or expected
     emit(index.fillers(**options), format, output)
 
 

@@ -14,16 +14,42 @@ SOURCE = "<table>"
 def sheet_from_memory(data: Any, columns: Sequence[str] | None) -> Sheet:
     """From Arrow, pandas, a dict of columns or a list of dicts. The columns keep their types."""
     table = _as_table(data)
-    if not table.num_rows:
+    levels = _named_levels(data)
+    if not (table.num_rows or (levels and len(data))):
         raise InputError(SOURCE, None, "the table has no rows. Give at least one item.")
     if columns:
         if len(columns) > table.num_columns:
             message = f"{len(columns)} names for {table.num_columns} columns. Give one for each."
             raise InputError(SOURCE, None, message)
         table = table.rename_columns([*columns, *table.column_names[len(columns) :]])
+    if levels:
+        arrays = [_array(data.index.get_level_values(name)) for name in levels]
+        table = pa.table([*arrays, *table.columns], names=[*map(str, levels), *table.column_names])
     check_distinct(SOURCE, None, table.column_names)
     cells = {name: list(map(_text, table[name].to_pylist())) for name in table.column_names}
     return Sheet(SOURCE, table, list(range(1, table.num_rows + 1)), cells)
+
+
+def as_frame_like(table: pa.Table, data: Any) -> Any:
+    """A frame of rows made from `data`, under its row labels, since pandas aligns by those."""
+    frame = table.to_pandas()
+    parts = data.values() if isinstance(data, Mapping) else [data]
+    indexes = [part.index for part in parts if hasattr(part, "iloc")]
+    if not indexes or not all(index.equals(indexes[0]) for index in indexes):
+        return frame
+    # A row with two candidates has become two rows.
+    labels = indexes[0].repeat(len(frame) // len(indexes[0]))
+    return frame.iloc[:, len(_named_levels(data)) :].set_axis(labels)
+
+
+def _is_frame(data: Any) -> bool:
+    return hasattr(data, "iloc") and hasattr(data, "columns")
+
+
+def _named_levels(data: Any) -> list[Any]:
+    """The parts of a frame's index that are data, and are not among its columns too."""
+    names = data.index.names if _is_frame(data) else ()
+    return [name for name in names if name is not None and name not in data.columns]
 
 
 def _text(value: object) -> str:
@@ -33,7 +59,7 @@ def _text(value: object) -> str:
 def _as_table(data: Any) -> pa.Table:
     if isinstance(data, pa.Table):
         return data
-    if hasattr(data, "iloc") and hasattr(data, "columns"):
+    if _is_frame(data):
         return _from_columns(list(data.items()))
     if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "iloc"):
         return pa.table(data)

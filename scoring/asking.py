@@ -11,7 +11,7 @@ from themafit.schema.words import split_word
 from themafit.scoring.engine import Engine, Question, pose
 from themafit.scoring.resolution import resolve_one
 from themafit.scoring.roles import HEAD, MODIFIER, SIMILAR, VERB, Context, pos_of_role
-from themafit.scoring.settings import Settings
+from themafit.scoring.settings import Settings, check_count, check_text
 from themafit.scoring.slots import ranked_fillers
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ log = logging.getLogger("themafit")
 
 
 def _role_name(engine: Engine, role: str) -> str:
+    check_text("role", role)
     name = role.strip().lower()
     if name not in (*engine.roles.relations, VERB, MODIFIER):
         from themafit.datasets.headings import Vocabulary
@@ -32,6 +33,7 @@ def _role_name(engine: Engine, role: str) -> str:
 
 def one_word_context(engine: Engine, word: str, role: str, given_as: str | None) -> Context:
     """The word is the verb, unless it is a noun: then the agent, or for an agent the patient."""
+    check_text("word", word)
     slot = _role_name(engine, role)
     if slot == MODIFIER:
         given = HEAD
@@ -96,9 +98,12 @@ def _ranked(engine: Engine, context: Context, settings: Settings) -> pa.Table:
     return table.sort_by([("score", "descending"), ("filler", "ascending")])
 
 
+def _check_top(top: int | None) -> None:
+    if top is not None:
+        check_count("top", top)
+
+
 def _numbered(table: pa.Table, top: int | None) -> pa.Table:
-    if top is not None and top < 1:
-        raise OptionError("the number of words to show must be at least 1.")
     table = table.slice(0, top)
     return table.add_column(0, "rank", pa.array(range(1, len(table) + 1), pa.int64()))
 
@@ -106,6 +111,9 @@ def _numbered(table: pa.Table, top: int | None) -> pa.Table:
 def expect(
     engine: Engine, role: str, given: Mapping[str, str], top: int | None, settings: Settings
 ) -> pa.Table:
+    _check_top(top)
+    for name, word in given.items():
+        check_text(name, word)
     slot = _role_name(engine, role)
     words = {HEAD if r == HEAD else _role_name(engine, r): [word] for r, word in given.items()}
     if not words or slot in words:
@@ -120,6 +128,8 @@ def expect(
 
 
 def similar(engine: Engine, word: str, top: int | None, settings: Settings) -> pa.Table:
+    _check_top(top)
+    check_text("word", word)
     word = resolve_one(engine.db, word, None)
     log.info("Neighbours of %s", word)
     table = _ranked(engine, Context(SIMILAR, ((HEAD, word),)), settings)

@@ -1,9 +1,9 @@
 """Everything that decides a score, besides the index and the item."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 from themafit.schema.errors import OptionError, check_choice
@@ -81,14 +81,35 @@ def default_min_count(db: "Database") -> int:
     return min(max(db.tokens // 2_000_000, 1), 5)
 
 
+def check_count(name: str, value: Any) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise OptionError(f"{name} must be a whole number, 1 or more, not {value!r}.")
+
+
+def check_text(name: str, value: Any) -> None:
+    if not isinstance(value, str):
+        raise OptionError(f"{name} must be one string, not {value!r}.")
+
+
+def _check_types(given: dict[str, Any]) -> None:
+    for name, value in given.items():
+        if name in ("k", "min_count", "dimensions", "features"):
+            check_count(name, value)
+        elif name == "method" or name in CHOICES:
+            check_text(name, value)
+        elif name == "smoothing" and not isinstance(value, Real):
+            raise OptionError(f"smoothing must be one number, such as 0.75, not {value!r}.")
+        elif name in ("transitive", "leave_one_out") and value not in (True, False):
+            raise OptionError(f"{name} must be True or False, not {value!r}.")
+        elif name in ("filler_pos", "context_pos") and not isinstance(value, Iterable):
+            raise OptionError(f"{name} must be parts of speech, such as 'n,p', not {value!r}.")
+
+
 def _check(settings: Settings, given: dict[str, Any], db: "Database") -> None:
     for name, choices in CHOICES.items():
         check_choice(name, getattr(settings, name), choices)
     for pos in (*settings.filler_pos, *settings.context_pos):
         check_choice("part of speech", pos, PARTS_OF_SPEECH)
-    for name in ("k", "min_count", "dimensions", "features"):
-        if name in given and not (isinstance(given[name], int) and given[name] >= 1):
-            raise OptionError(f"{name} must be a whole number, 1 or more, not {given[name]!r}.")
     if not 0 < settings.smoothing <= 1:
         raise OptionError("smoothing must be above 0 and at most 1, such as 0.75.")
     if settings.smoothing != 1 and (settings.expected, settings.space) != ("two-way", "deps"):
@@ -115,6 +136,7 @@ def settle(db: "Database", **options: Any) -> Settings:
     }
     for name in given:
         check_choice("option", name, [field.name for field in fields(Settings)])
+    _check_types(given)
     for name in {"filler_pos", "context_pos"} & set(given):
         value = given[name]
         given[name] = tuple(value.split(",") if isinstance(value, str) else value)

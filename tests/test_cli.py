@@ -288,3 +288,67 @@ def test_defaults_follow_what_slurm_grants(monkeypatch):
     assert plan_budget(64, "1GB").workers < 8
     with pytest.raises(OptionError, match="at least"):
         plan_budget(1, "10MB")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "eval r.csv -o r.csv",
+        "eval r.csv --save-scores sub/../r.csv",
+        "eval r.csv --save-scores new.csv -o ./new.csv",
+        "score r.csv -o soft.csv",
+        "score soft.csv -o r.csv",
+        "score r.csv -o hard.csv",
+        "similar meat --vectors r.csv -o r.csv",
+        "sql -f q.sql -o q.sql",
+        "sql FROM(mine) -t mine=r.csv -o r.csv",
+        "sql -f q.sql -o r.csv",
+        "sql FROM'*.csv' -o r.csv",
+        "sql FROM(read_csv($file)) -p file=r.csv -o r.csv",
+        "sketch cut --html new.csv -o new.csv",
+    ],
+)
+def test_an_output_never_replaces_an_input(everyday, tmp_path, monkeypatch, line):
+    monkeypatch.chdir(tmp_path)
+    texts = {"r.csv": "verb,patient,rating\ncut,meat,1\n", "q.sql": "-- it's mine\nFROM 'r.csv'"}
+    for name, text in texts.items():
+        write(tmp_path / name, text)
+    os.mkdir("sub")
+    os.symlink("r.csv", "soft.csv")
+    os.link("r.csv", "hard.csv")
+    command, *rest = line.split()
+    result = run(command, everyday.path, *rest)
+    assert result.exit_code == 1 and "nothing was overwritten" in result.stderr
+    assert {name: (tmp_path / name).read_text() for name in texts} == texts
+    assert not os.path.exists("new.csv")
+
+
+def test_an_output_never_replaces_standard_input(everyday, tmp_path):
+    sheet = write(tmp_path / "r.csv", "verb,patient\ncut,meat\n")
+    with open(sheet) as stdin:
+        command = [*THEMAFIT, "score", everyday.path, "-", "-o", sheet]
+        assert subprocess.run(command, stdin=stdin, capture_output=True).returncode == 1
+
+
+def test_columns_that_pass_through_keep_their_numbers_and_codes(everyday, tmp_path):
+    columns = {
+        "z": ["-1.5", "n/a"],
+        "rating": ["6,5", "7"],
+        "code": ["007", "12"],
+        "id": ["12345678901234567", "1"],
+        "part": ["1.1", "1.10"],
+        "big": ["1,234", "5"],
+        "remark": ["=1+1", "-a"],
+    }
+    lines = [["verb", "patient", *columns]]
+    lines += [["cut", "meat", *cells] for cells in zip(*columns.values(), strict=True)]
+    sheet = write(tmp_path / "in.tsv", "".join("\t".join(line) + "\n" for line in lines))
+    result = run("score", everyday.path, sheet, "-k", 5, "--format", "csv")
+    found = list(csv.DictReader(io.StringIO(result.stdout)))
+    assert {n: [row[n] for row in found] for n in columns} == columns | {"remark": ["'=1+1", "'-a"]}
+    assert result.stderr.count("apostrophe") == 1
+    for command, flag in (("score", "-o"), ("eval", "--save-scores")):
+        run(command, everyday.path, sheet, "-k", 5, flag, book := tmp_path / f"{command}.xlsx")
+        cells = zip(*openpyxl.load_workbook(book).active.values, strict=True)
+        saved = {name: values for name, *values in cells if name in columns}
+        assert saved == columns | {"z": [-1.5, "n/a"], "rating": [6.5, 7]}

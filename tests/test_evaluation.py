@@ -177,3 +177,73 @@ def test_rows_that_stray_quotes_join_are_reported(everyday, tmp_path, caplog):
     rows = [f"cut\tpatient\tmeat\t{text}\n" for text in ('"Cut it', "x", 'now"')]
     everyday.score(write(tmp_path / "a.tsv", "verb\trole\tfiller\ttext\n" + "".join(rows)))
     assert "a.tsv:2: a quote joins 3 lines" in caplog.text
+
+
+@pytest.mark.parametrize("labels", [[2, 0, 1], [7, 7, 3], ["c", "a", "b"]])
+def test_scores_keep_a_frames_index(everyday, labels):
+    import pandas as pd
+
+    frames = Index(everyday.path, pandas=True)
+    frame = pd.DataFrame({"verb": "cut", "patient": ["meat", "car", "hair"]}, index=labels)
+    wanted = everyday.score(frame, k=5)["score"].to_pylist()
+    for items in (frame, dict(frame.items()), frame.rename_axis("trial")):
+        scored = frames.score(items, k=5)
+        assert frame.assign(fit=scored["score"])["fit"].tolist() == wanted
+        assert list(scored.columns[:3]) == ["verb", "patient", "score"]
+    assert everyday.score(frame.rename_axis("trial"), k=5)["trial"].to_pylist() == labels
+    for drop in (True, False):
+        indexed = frame.set_index(["verb", "patient"], drop=drop)
+        assert frames.score(indexed, k=5)["score"].tolist() == wanted
+
+
+def test_our_own_score_is_never_the_rating(everyday, tmp_path):
+    def scored(column):
+        text = f"verb,patient,{column}\ncut,meat,1\ncut,car,7\ncut,hair,3\ncut,soup,4\n"
+        sheet, result = write(tmp_path / "in.csv", text), tmp_path / "out.csv"
+        run("score", everyday.path, sheet, "-k", 5, "--explain", "-o", result)
+        return [run("eval", everyday.path, one, "-k", 5) for one in (sheet, result)]
+
+    before, after = scored("score")
+    assert "'score' is read as the rating" in before.stderr
+    assert after.exit_code == 1 and "themafit's own" in after.stderr
+    before, after = scored("mean")
+    assert before.stdout.split()[-6:] == after.stdout.split()[-6:] != []
+    designed = {"verb": "cut", "patient": NOUNS, "score": range(7), "matched_verb": "eat"}
+    with pytest.raises(InputError, match="nothing to evaluate against"):
+        everyday.eval(designed)
+
+
+def test_saved_scores_never_replace_the_ratings(everyday, tmp_path):
+    sheet = write(tmp_path / "r.csv", "verb,patient,rating\ncut,meat,1\n")
+    with pytest.raises(OptionError, match="is also an input"):
+        everyday.eval([sheet], save_scores=str(sheet))
+
+
+def test_python_takes_the_command_lines_short_options(everyday):
+    two_way = everyday.fillers("cut", "patient", filler_expected="two-way")
+    assert everyday.fillers("cut", "patient", expected="two-way") == two_way
+    assert everyday.fillers("cut", "patient") != two_way
+    assert len(everyday.similar("meat", k=3)) == 3
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda index, _: index.sketch("cut", top=3),
+        lambda index, _: index.sketch("cut", k="3"),
+        lambda index, _: index.sketch(["cut"]),
+        lambda index, _: index.similar("meat", top="3"),
+        lambda index, _: index.fillers(["cut"], "patient"),
+        lambda index, _: index.fillers("cut", ["patient"]),
+        lambda index, _: index.expect("patient", verb=["cut"]),
+        lambda index, _: index.ingest("corpus", worker=2),
+        lambda index, _: index.import_counts("counts", layot="table"),
+        lambda index, rows: index.eval(rows, smoothing=[0.5, 1]),
+        lambda index, rows: index.eval(rows, transitive=[True, False]),
+        lambda index, rows: index.score(rows, filler_pos=1),
+        lambda index, rows: index.score(rows, role=["agent"]),
+    ],
+)
+def test_an_option_of_the_wrong_name_or_type(everyday, ratings, call):
+    with pytest.raises(OptionError):
+        call(everyday, ratings)
