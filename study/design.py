@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from themafit.datasets.overwrites import check_outputs
 from themafit.schema.errors import OptionError, StoreError, check_choice
 from themafit.scoring.engine import Engine
 from themafit.scoring.settings import Settings, settle
@@ -51,15 +52,16 @@ def design(engine: Engine, output: Path | None, **options: Any) -> pa.Table:
         check_choice("option", name, [field.name for field in fields(Options)])
     chosen = Options(**{name: value for name, value in options.items() if value is not None})
     _check_index(engine)
-    edited = None if chosen.items is None else design_sheet.edited_rows(chosen.items)
-    pool = (
-        [] if chosen.filler_items is None else design_lists.read_filler_items(chosen.filler_items)
-    )
+    items, filler_items = chosen.items, chosen.filler_items
+    if output is not None:
+        check_outputs([output / "items.tsv", output / "lists.tsv"], [items, filler_items])
+    edited = None if items is None else design_sheet.edited_rows(engine.db, items)
+    pool = [] if filler_items is None else design_lists.read_filler_items(engine.db, filler_items)
     wordnet, settings = load_wordnet(chosen.wordnet), settle(engine.db, method="centroid")
 
     rows = edited or _propose(engine, wordnet, settings, chosen)
     rows = design_sheet.scored(engine, settings, design_sheet.described(engine, wordnet, rows))
-    sheet = pa.Table.from_pylist(rows, SHEET)
+    sheet = design_sheet.with_added(rows, SHEET)
     if output is not None:
         lists = _lists(engine, wordnet, rows, pool, chosen.seed)
         provenance = _provenance(engine, wordnet, settings, chosen)

@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from themafit.datasets.items import load_items
+from themafit.schema.database import Database
 from themafit.schema.errors import InputError
-from themafit.schema.words import normalise, split_word
-from themafit.study.design_sheet import SHEET, Row
+from themafit.study.design_sheet import SHEET, Row, about, with_added
+from themafit.study.design_words import resolve_words
 
 FILLER_ITEMS_PER_LIST = 5
 LISTS = pa.schema(
@@ -52,12 +53,12 @@ def _latin_square(rows: list[Row], random: np.random.Generator) -> list[list[Row
     return [items for items in lists if items]
 
 
-def read_filler_items(source: Any) -> list[Row]:
+def read_filler_items(db: Database, source: Any) -> list[Row]:
     """The verbs and patients of a published set or a sheet."""
-    items = load_items(source, role="patient")
+    items = load_items(source, role="patient", judged=False)
     verbs = items.context.get("verb", [None] * len(items.role))
     pairs = {
-        (split_word(normalise(verb))[0], split_word(normalise(noun))[0])
+        ((verb, "v"), (noun, "n"))
         for verb, role, noun in zip(verbs, items.role, items.filler, strict=True)
         if role == "patient" and verb and noun
     }
@@ -65,7 +66,9 @@ def read_filler_items(source: Any) -> list[Row]:
         raise InputError(
             items.name, None, "no row has a verb and its patient, to be a filler item."
         )
-    return [{"verb": verb, "filler": noun} for verb, noun in sorted(pairs)]
+    found = resolve_words(db, {text for pair in pairs for text in pair})
+    rows = (about(*words) for words in sorted((found[verb], found[noun]) for verb, noun in pairs))
+    return list({(row["verb"], row["filler"]): row for row in rows}.values())
 
 
 def add_filler_items(lists: list[list[Row]], pool: list[Row], random: np.random.Generator) -> None:
@@ -87,4 +90,4 @@ def as_table(lists: list[list[Row]], random: np.random.Generator) -> pa.Table:
         for number, items in enumerate(lists, 1)
         for trial, at in enumerate(random.permutation(len(items)), 1)
     ]
-    return pa.Table.from_pylist(rows, LISTS)
+    return with_added(rows, LISTS)

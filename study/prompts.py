@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 
 from themafit.queries.words import form_counts
 from themafit.schema.database import Database
+from themafit.schema.words import split_word
+from themafit.study.design_words import Word
 from themafit.study.wordnet import WordNet
 
 Forms = Mapping[str, int]
@@ -33,15 +35,27 @@ class Prompts:
         for form, word, count in form_counts(db, set(words)):
             self._forms[word][form] = count
 
-    def __call__(self, verb: str, noun: str) -> str:
-        head, _, particle = verb.partition(" ")
-        done = f"{participle(head, self._forms[f'{verb}-v'])} {particle}".strip()
-        if not self._forms[f"{noun}-n"]:  # published sets have plurals, such as `orders`
-            noun = self._wordnet.base_noun(noun) or noun
-        noun_class = self._wordnet.noun_class(noun)
-        subject = noun_phrase(noun, noun_class, self._forms[f"{noun}-n"])
-        kind = "someone who" if noun_class == "person" else "something that"
+    def __call__(self, verb: Word, noun: Word) -> str:
+        head, _, particle = verb.shown.partition(" ")
+        done = f"{participle(head, self._forms[verb.indexed])} {particle}".strip()
+        subject, is_person = self._subject(noun)
+        kind = "someone who" if is_person else "something that"
         return f"{subject[0].upper()}{subject[1:]} is {kind} is {done}."
+
+    def _subject(self, noun: Word) -> tuple[str, bool]:
+        """The noun phrase, and whether it is a person."""
+        (lemma, pos), forms = split_word(noun.indexed), self._forms[noun.indexed]
+        if pos != "n":  # a name or a pronoun
+            return noun.shown, True
+        if not forms:  # published sets have plurals, such as `orders`
+            phrase = lemma = self._wordnet.base_noun(lemma) or lemma
+        elif noun.shown == lemma:
+            phrase = lemma
+        else:  # known by its head, which takes the singular
+            phrase = " ".join(lemma if part in forms else part for part in noun.shown.split())
+        noun_class = self._wordnet.noun_class(lemma)
+        counted = {phrase if form == lemma else form: count for form, count in forms.items()}
+        return noun_phrase(phrase, noun_class, counted), noun_class == "person"
 
 
 def participle(verb: str, forms: Forms) -> str:

@@ -174,6 +174,28 @@ def test_an_edited_sheet_is_measured_again_and_never_overwritten(study, index, t
     assert doctor["prompt"] in [row["prompt"] for row in read(tmp_path / "final/lists.tsv")]
 
 
+def test_edited_words_are_resolved_and_added_columns_kept(study, index, tmp_path):
+    items = [row | {"My code": f"0{row['item']}"} for row in read(study / "items.tsv")]
+    for row, filler in zip(
+        items, ["the doctors", "children", "purple apples", "Tom"], strict=False
+    ):
+        row["filler"] = filler
+    items[1]["prompt"] = prompt = items[1]["prompt"].split(" is ")[-1] + " Are children?"
+    sheet = index.design(tmp_path / "final", items=save(items, tmp_path / "mine.tsv")).to_pylist()
+    frequency = dict(
+        zip(*index.sql("SELECT word, frequency FROM words").to_pydict().values(), strict=True)
+    )
+    assert [row["filler"] for row in sheet[:4]] == ["doctor", "child", "purple apples", "tom"]
+    assert [row["filler_frequency"] for row in sheet[:4]] == [
+        frequency[word] for word in ("doctor-n", "child-n", "apple-n", "tom-p")
+    ]
+    subjects = [row["prompt"].split(" is ")[0] for row in sheet[:4]]
+    assert subjects == ["A doctor", prompt, "A purple apple", "Tom"]
+    assert [row["prompt"] for row in sheet[4:]] == [row["prompt"] for row in items[4:]]
+    for name in ("items.tsv", "lists.tsv"):
+        assert all(row["My code"] == f"0{row['item']}" for row in read(tmp_path / "final" / name))
+
+
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
