@@ -11,6 +11,12 @@ from themafit.schema.manifest import Segment
 
 _STATEMENT = re.compile(r"((?:^--.*\n)*)^(CREATE (TABLE|MACRO|VIEW) (\w+)[^;]*);", re.MULTILINE)
 _BY_CORPUS = {"words": "pooled_words", "triples": "pooled_triples", "plmi": "weighted_links"}
+# NULL if some of the corpus's counts come from a text of unknown size.
+_TOKENS = """(
+    SELECT CASE WHEN bool_and(scheme <> 'imported' OR tokens > 0)
+        THEN sum(tokens) FILTER (format <> 'inherited') END::BIGINT
+    FROM stored_sources WHERE corpus = name
+)"""
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,7 @@ def definitions(index: Path, segments: Sequence[Segment], weights: bool) -> dict
         "holds_weights()": str(weights),
         "total(x)": "sum(x)" if weights else "sum(x)::BIGINT",
         "is_chosen(corpus, chosen)": "chosen IS NULL OR list_contains(chosen, corpus)",
+        "tokens_in(name)": _TOKENS,
     }
     found = {}
     for table, definition in written("tables.sql").items():
@@ -79,13 +86,11 @@ def definitions(index: Path, segments: Sequence[Segment], weights: bool) -> dict
         found[table] = Definition("TABLE", view, definition.description)
         name = table.replace("stored_", "pooled_")
         macros[f"{name}(chosen := NULL)"] = "TABLE " + _pooled(table, len(segments) == 1)
-    sizes: dict[str, int] = {}
-    for segment in segments:
-        sizes[literal(segment.corpus)] = sizes.get(literal(segment.corpus), 0) + int(segment.tokens)
+    corpora = list(dict.fromkeys(literal(segment.corpus) for segment in segments)) or ["''"]
     for name, macro in _BY_CORPUS.items():
         parts = (
-            f"SELECT {corpus} AS corpus, *, {tokens} AS tokens FROM {macro}([{corpus}])"
-            for corpus, tokens in (sizes or {"''": 0}).items()
+            f"SELECT {corpus} AS corpus, *, tokens_in({corpus}) AS tokens FROM {macro}([{corpus}])"
+            for corpus in corpora
         )
         macros[f"{name}_by_corpus()"] = "TABLE " + " UNION ALL ".join(parts)
     for signature, body in macros.items():
