@@ -14,6 +14,9 @@ from themafit.ingest.workers import Workers
 from themafit.schema.errors import InputError
 from themafit.schema.manifest import Segment
 
+# The format of a file that was counted elsewhere, and came in as part of an imported export.
+INHERITED = "inherited"
+
 
 @dataclass
 class Record:
@@ -28,6 +31,16 @@ class Record:
     sentences: int = 0
     tokens: int = 0
     left_out: int = 0
+
+    @property
+    def inherited(self) -> bool:
+        return self.format == INHERITED
+
+    @property
+    def place(self) -> str:
+        if self.inherited:
+            return f"within the export {self.path}".strip()
+        return self.path or "from a pipe"
 
 
 SCHEMA = pa.schema([(f.name, pa.string() if f.type is str else pa.int64()) for f in fields(Record)])
@@ -54,7 +67,7 @@ class Ledger:
     def add(self, corpus: str, record: Record) -> None:
         self.by_head[record.head].append((corpus, record))
         self.by_digest[record.digest] = corpus, record
-        if record.path:
+        if record.path and not record.inherited:
             self.by_path[plain_name(record.path)] = corpus, record
 
     def holds(self, corpus: str, name: str, digest: str | None) -> bool:
@@ -66,7 +79,7 @@ class Ledger:
             raise InputError(
                 name,
                 None,
-                f"corpus {holder!r} already holds this content ({record.path or 'from a pipe'}), "
+                f"corpus {holder!r} already holds this content ({record.place}), "
                 "and the index would count it twice. Leave it out, or use another index.",
             )
         return True
@@ -78,7 +91,7 @@ class Ledger:
             same_name = plain_name(os.path.basename(record.path)) == plain_name(
                 os.path.basename(path)
             )
-            if same_name or not os.path.exists(record.path):
+            if same_name or record.inherited or not os.path.exists(record.path):
                 earlier.append((holder, record))
         if earlier:
             holder, record = earlier[0]
@@ -86,10 +99,24 @@ class Ledger:
                 name,
                 None,
                 f"this has changed since it went into corpus {holder!r} "
-                f"({record.path or 'from a pipe'}), and its old text would be counted twice. "
+                f"({record.place}), and its old text would be counted twice. "
                 f"To replace it, `themafit remove` that corpus and ingest its files again. "
                 "If it is all new text, add --as-new.",
             )
+
+    def check_sources_are_new(self, name: str, sources: Iterable[Record], as_new: bool) -> None:
+        """Refuse an export of text that the index has, since no part can be taken out of it."""
+        for source in sources:
+            if known := self.by_digest.get(source.digest):
+                problem = "the index has text that this was made of ({}). Use another index."
+            elif not as_new and (known := next(iter(self.by_head.get(source.head, [])), None)):
+                problem = (
+                    "this was made of a file that begins like one in the index ({}), whose text "
+                    "would be counted twice. If it is all new text, add --as-new."
+                )
+            else:
+                continue
+            raise InputError(name, None, problem.format(f"corpus {known[0]!r}, {known[1].place}"))
 
     def admit(
         self,

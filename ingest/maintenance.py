@@ -115,11 +115,13 @@ def _new_corpora(other: Snapshot, ledger: Ledger, as_new: bool) -> Iterator[str]
             continue
         if any(held):
             raise StoreError(
-                f"corpus {corpus!r} of {other.path} overlaps the index in part, for one in "
-                f"{records[held.index(True)].path}. Ingest its other files instead."
+                f"corpus {corpus!r} of {other.path} overlaps the index in part "
+                f"({records[held.index(True)].place}). Ingest its other files instead."
             )
         for name, record in zip(names, records, strict=True):
-            if not as_new:
+            if record.inherited:
+                ledger.check_sources_are_new(name, [record], as_new)
+            elif not as_new:
                 ledger.check_is_no_new_version(name, record.path, record.head)
         for record in records:
             ledger.add(corpus, record)

@@ -55,13 +55,14 @@ def _build(folder: Path, runs: list[Run], workers: Workers, meter: Meter) -> Seg
 def _with_records(folder: Path, segment: Segment, records: list[ledger.Record]) -> Segment:
     table = pa.Table.from_pylist([vars(record) for record in records], ledger.SCHEMA)
     listing = save_parquet(folder / "sources.parquet", ledger.SCHEMA, iter([table]))
+    own = [record for record in records if not record.inherited]
     return replace(
         segment,
         parts=segment.parts | listing,
-        files=len(records),
-        sentences=sum(record.sentences for record in records),
-        tokens=sum(record.tokens for record in records),
-        schemes=tuple(sorted({record.scheme for record in records})),
+        files=len(own),
+        sentences=sum(record.sentences for record in own),
+        tokens=sum(record.tokens for record in own),
+        schemes=tuple(sorted({record.scheme for record in own})),
         content=sum(int(name_for(r.digest, r.reading), 16) for r in records),
     )
 

@@ -33,6 +33,7 @@ CREATE TABLE stored_contexts (filler VARCHAR, relation VARCHAR, count BIGINT);
 CREATE TABLE stored_relations (relation VARCHAR, count BIGINT);
 
 -- The files that were counted. `digest` is a hash of the decompressed content.
+-- The format 'inherited' marks a file behind the imported export at `path`. Leave those out of sums.
 CREATE TABLE stored_sources (
     path VARCHAR, size BIGINT, modified BIGINT, head VARCHAR, digest VARCHAR, format VARCHAR,
     scheme VARCHAR, reading VARCHAR, sentences BIGINT, tokens BIGINT, left_out BIGINT

@@ -47,11 +47,12 @@ CREATE VIEW associations AS FROM associations_of(NULL);
 CREATE VIEW corpora AS
 SELECT corpus, count(*) AS files, sum(sentences)::BIGINT AS sentences, sum(tokens)::BIGINT AS tokens,
     string_agg(DISTINCT scheme, ', ' ORDER BY scheme) AS scheme
-FROM stored_sources GROUP BY corpus ORDER BY corpus;
+FROM files GROUP BY corpus ORDER BY corpus;
 
 -- One row per file that was counted.
 CREATE VIEW files AS
-SELECT corpus, path, format, scheme, sentences, tokens, left_out FROM stored_sources;
+SELECT corpus, path, format, scheme, sentences, tokens, left_out
+FROM stored_sources WHERE format <> 'inherited';
 
 -- The words of each corpus.
 CREATE VIEW corpus_words AS
