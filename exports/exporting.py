@@ -18,7 +18,7 @@ from themafit.schema.catalog import written
 from themafit.schema.database import Database
 from themafit.schema.errors import OptionError, check_choice
 from themafit.schema.files import replacing
-from themafit.schema.manifest import EXPORT_NOTES, check_outside_index
+from themafit.schema.manifest import EXPORT_NOTES, EXPORT_SOURCES, check_outside_index
 from themafit.schema.words import CONTEXT_SEPARATOR, without_spaces
 from themafit.scoring.engine import Engine
 from themafit.scoring.settings import Settings, settle
@@ -26,6 +26,15 @@ from themafit.scoring.settings import Settings, settle
 log = logging.getLogger("themafit")
 
 COUNT_VIEWS = ("words", "forms", "triples", "coarguments", "window_pairs", "corpora")
+_LINK_VIEWS = (
+    "triples",
+    "links",
+    "plmi",
+    "top_fillers",
+    "associations",
+    "corpus_triples",
+    "corpus_plmi",
+)
 FORMATS = ("duckdb", "parquet", "dissect", "npz", "word2vec", "sql")
 _SUFFIXES = {
     ".duckdb": "duckdb",
@@ -77,13 +86,16 @@ def _write_dissect(db: Database, cells: Path, rows: Path, columns: Path) -> None
 
 def _write_parquet(engine: Engine, views: Sequence[str], paths: list[Path]) -> None:
     """A folder also gets what `import` needs to make the same index of it."""
+    sources = exporting.sources(engine.db)
     for view, path in zip(views, paths, strict=False):
-        exporting.view_to_parquet(engine.db, view, path)
+        # A file of links can be imported on its own, so it names its sources itself.
+        footer = {EXPORT_SOURCES: json.dumps(sources)} if view in _LINK_VIEWS else {}
+        exporting.view_to_parquet(engine.db, view, path, footer)
     if len(paths) > len(views):
         notes = {
             "extraction": asdict(engine.db.manifest.extraction),
             "roles": engine.roles.own,
-            "sources": exporting.source_digests(engine.db),
+            "sources": sources,
             "views": views,
         }
         paths[-1].write_text(json.dumps(notes, indent=1))

@@ -1,7 +1,8 @@
 """Turning rows of foreign counts into our words, relations and numbers, or saying why not."""
 
+import logging
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -10,9 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from themafit.ingest.arrays import encode, normalised, truth
-from themafit.ingest.count_files import CountFile
+from themafit.ingest.count_files import CountFile, read_counts
 from themafit.schema.errors import InputError
 from themafit.schema.words import CONTEXT_SEPARATOR, INVERSE, PARTS_OF_SPEECH, VERB_LINK
+
+log = logging.getLogger("themafit")
 
 _USUAL_NAMES = {"subj": "nsubj", "sbj": "nsubj", "subject": "nsubj", "dobj": "obj", "object": "obj"}
 _TYPEDM_NAMES = {"sbj_tr": "nsubj:tr", "sbj_intr": "nsubj:intr", "coord": "conj", "prd": "xcomp"}
@@ -85,10 +88,20 @@ def _each_distinct(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
     return pa.array(map(change, distinct.to_pylist()), pa.string()).take(codes)
 
 
+def _spelled(typed: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(normalised(typed), r"[\t\r\n]+", " ")
+
+
+def _pos_of_header(source: CountFile, column: str) -> str | None:
+    return _POS_OF_COLUMN.get(source.names[source.columns[column]]) if source.names else None
+
+
 class _Rows:
     def __init__(self, source: CountFile, table: pa.Table, how: Translation) -> None:
         self.source, self.how = source, how
         self.columns = {name: table[name].chunk(0) for name in table.column_names}
+        if source.layout == "dissect":
+            self.split_contexts()
 
     def require(self, good: pa.Array, values: pa.Array, problem: str) -> None:
         if not (mask := truth(good)).all():
@@ -115,20 +128,30 @@ class _Rows:
         for name in self.columns.keys() & {"target", "relation", "filler"}:
             self.columns[name] = _each_distinct(self.columns[name], unquote)
 
-    def words(self, column: str, pos: str | None) -> pa.Array:
+    def words(self, column: str, swap: pa.Array, bare: bool) -> pa.Array:
+        """`swap` marks the rows in which this column holds the other end of the link."""
         typed = self.columns[column]
         self.require(pc.not_equal(typed, ""), typed, f"is no {column}. Fill in or delete the row.")
         codes, distinct = encode(typed)
-        words = pc.replace_substring_regex(normalised(distinct), r"[\t\r\n]+", " ")
-        has_suffix = pc.match_substring_regex(words, _HAS_SUFFIX)
-        if self.source.names:
-            pos = pos or _POS_OF_COLUMN.get(self.source.names[self.source.columns[column]])
-        if pos:
-            words = pc.if_else(has_suffix, words, pc.binary_join_element_wise(words, pos, "-"))
-        else:
-            remedy = f"has no suffix such as -n or -v. Give one with --{column}-pos."
-            self.require(has_suffix.take(codes), typed, remedy)
-        return words.take(codes)
+        words = _spelled(distinct)
+        if not bare:
+            self.require(
+                pc.match_substring_regex(words, _HAS_SUFFIX).take(codes),
+                typed,
+                "has no suffix such as -n or -v. Give every word of its column one, or give none "
+                f"and use --{column}-pos.",
+            )
+            return words.take(codes)
+        other = "filler" if column == "target" else "target"
+        given = {"target": self.how.target_pos, "filler": self.how.filler_pos}
+        # Whether a header such as `verb` also holds for inverse rows cannot be told.
+        usual = given[column] or _pos_of_header(self.source, column)
+        for end, pos, rows in ((column, usual, pc.invert(swap)), (other, given[other], swap)):
+            if not pos:
+                remedy = f"has no suffix such as -n or -v. Give one with --{end}-pos."
+                self.require(pc.invert(rows), typed, remedy)
+        suffixes = pc.if_else(swap, given[other] or "", usual or "")
+        return pc.binary_join_element_wise(words.take(codes), suffixes, "-")
 
     def numbers(self, column: str, weights: bool) -> pa.Array:
         text = self.columns[column]
@@ -172,17 +195,50 @@ class _Rows:
         return _each_distinct(typed, self._relation)
 
 
-def translate(source: CountFile, table: pa.Table, how: Translation) -> pa.Table:
+def _is_bare(
+    name: str, column: str, words: pa.Array, given: Collection[str], option: str | None
+) -> bool:
+    """A few lemmas only look as if they had a suffix: `semi-pro`. More make a mixed column."""
+    suffixed = words.filter(pc.match_substring_regex(words, _HAS_SUFFIX))
+    as_given = sum(pc.sum(pc.ends_with(suffixed, f"-{pos}"), min_count=0).as_py() for pos in given)
+    if option and not as_given and len(suffixed) == len(words) > 0:
+        log.warning("%s: every %s has a suffix, so none was given -%s", name, column, option)
+    if 2 * len(suffixed) > len(words) or 10 * as_given >= len(words):
+        return False
+    if len(suffixed):
+        log.warning(
+            "%s: the %s column has no suffixes, so these were taken as whole lemmas: %s%s",
+            *(name, column, ", ".join(suffixed[:5].to_pylist()), ", ..." * (len(suffixed) > 5)),
+        )
+    return True
+
+
+def bare_columns(source: CountFile, how: Translation) -> set[str]:
+    """The columns whose words have no suffixes. Only the whole file can tell."""
+    columns = {"target": how.target_pos, "filler": how.filler_pos}
+    headers = (_pos_of_header(source, column) for column in columns)
+    if not (given := set(filter(None, (*columns.values(), *headers)))):
+        return set()
+    seen = dict.fromkeys(columns, pa.array([], pa.string()))
+    for table in filter(len, read_counts(source)):
+        rows = _Rows(source, table, how)
+        seen = {c: pc.unique(pa.chunked_array([seen[c], rows.columns[c]])) for c in columns}
+    return {
+        c for c in columns if _is_bare(source.file.name, c, _spelled(seen[c]), given, columns[c])
+    }
+
+
+def translate(
+    source: CountFile, table: pa.Table, how: Translation, bare: Collection[str]
+) -> pa.Table:
     """Rows from head to dependent. `inverted` marks those that the file had the other way."""
     rows = _Rows(source, table, how)
-    if source.layout == "dissect":
-        rows.split_contexts()
-    target, filler = rows.words("target", how.target_pos), rows.words("filler", how.filler_pos)
     relation = rows.relations()
     inverted = swap = pc.ends_with(relation, INVERSE)
     relation = pc.if_else(inverted, pc.utf8_slice_codeunits(relation, 0, -len(INVERSE)), relation)
     if source.layout == "typedm":  # its links start at the dependent, but `verb` at the subject
         swap = pc.xor(inverted, pc.equal(relation, VERB_LINK))
+    target, filler = (rows.words(column, swap, column in bare) for column in ("target", "filler"))
     target, filler = pc.if_else(swap, filler, target), pc.if_else(swap, target, filler)
     if source.layout == "typedm":
         kind = pc.if_else(pc.ends_with(target, "-n"), "nmod", "obl")

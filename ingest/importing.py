@@ -1,64 +1,33 @@
 """`import`: counts made elsewhere go the same way into the index as those made here."""
 
-import glob
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-import duckdb
 import pyarrow as pa
 
-from themafit.ingest.count_files import LAYOUTS, CountFile, inspect_counts, read_counts
+from themafit.ingest.count_files import LAYOUTS, CountFile, inspect_counts
 from themafit.ingest.counts import Counts
 from themafit.ingest.files import File, check_request, content_hash, find_files, plain_name
-from themafit.ingest.foreign_links import TYPEDM_ROLES, Translation, translate
+from themafit.ingest.foreign_links import TYPEDM_ROLES, Translation
+from themafit.ingest.import_tables import ImportTables
 from themafit.ingest.ledger import Ledger, Record
 from themafit.ingest.maintenance import compact
+from themafit.ingest.own_exports import Export, read_export, sources_of
 from themafit.ingest.pipeline import SKIPPED, Added, check_corpus_name
 from themafit.ingest.publishing import publish
 from themafit.ingest.resources import plan_budget
 from themafit.ingest.runs import Run, write_run
 from themafit.ingest.sources import file_head, is_document, note_all
-from themafit.ingest.staging import scratch
+from themafit.ingest.staging import name_for, scratch
 from themafit.ingest.store import Store, check_same_extraction, writing
 from themafit.ingest.workers import Workers
-from themafit.schema.catalog import literal, written
+from themafit.schema.catalog import written
 from themafit.schema.database import connect, short_errors
 from themafit.schema.errors import InputError, StoreError, check_choice
-from themafit.schema.manifest import EXPORT_NOTES, Extraction
+from themafit.schema.manifest import Extraction
 from themafit.schema.progress import Meter, Progress
 from themafit.schema.words import PARTS_OF_SPEECH
-
-RUN_ROWS = 1_000_000
-# A file may state a link in both directions; then each direction has the whole count.
-_TRIPLES = """
-CREATE OR REPLACE TABLE triples AS
-SELECT target, relation, filler, max(count)::{type} AS count,
-    max(passive)::BIGINT AS passive, max(intransitive)::BIGINT AS intransitive
-FROM (
-    SELECT target, relation, filler, inverted,
-        sum(count) AS count, sum(passive) AS passive, sum(intransitive) AS intransitive
-    FROM stated GROUP BY ALL
-)
-GROUP BY ALL HAVING max(count) > 0
-"""
-# Without a text, the best guess at a word's frequency is the number of its links.
-_FORMS = """
-SELECT word, lemma_of(word) AS form, {frequency}::BIGINT AS count
-FROM (SELECT unnest([target, filler]) AS word, count FROM triples) GROUP BY word
-"""
-# What an exported folder holds besides its triples. Each window pair stands there twice.
-_EXPORTED = {
-    "forms": ("forms", "SELECT word, form, count FROM {}"),
-    "coarguments": ("coarguments", "FROM {}"),
-    "windows": (
-        "window_pairs",
-        "SELECT target, filler, count // (1 + (target = filler)::INT) AS count FROM {} "
-        "WHERE target <= filler",
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -70,64 +39,78 @@ class ImportOptions(Translation):
     as_new: bool = False
 
 
-def _export_notes(paths: Sequence[Path]) -> dict[Path, dict[str, Any]]:
-    """For each folder that `export` wrote, how its counts were made and of what."""
-    notes = {}
-    for path in paths:
-        if (file := path / EXPORT_NOTES).is_file():
-            try:
-                note = json.loads(file.read_bytes())
-                note["extraction"] = Extraction(**note["extraction"])
-                notes[path.resolve()] = {
-                    n: note[n] for n in ("extraction", "roles", "sources", "views")
-                }
-            except (ValueError, KeyError, TypeError):
-                raise InputError(file, None, "this is damaged. Export the index again.") from None
-            if "triples" not in note["views"]:
-                raise InputError(path, None, "this export has no triples. Name one of its files.")
-    return notes
-
-
-def _scan(path: Path) -> str:
-    return f"read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"
-
-
-def _tables(
-    db: duckdb.DuckDBPyConnection, source: CountFile, how: Translation, views: Sequence[str]
-) -> Iterator[tuple[str, pa.RecordBatch]]:
-    db.execute("DROP TABLE IF EXISTS stated")
-    stated = 0
-    for table in filter(len, read_counts(source)):
-        db.register("batch", translate(source, table, how))
-        db.execute(f"{'INSERT INTO stated' if stated else 'CREATE TABLE stated AS'} FROM batch")
-        stated += len(table)
-    if stated:
-        db.execute(_TRIPLES.format(type="DOUBLE" if how.weights else "BIGINT"))
-    if not stated or not db.execute("SELECT count(*) FROM triples").fetchall()[0][0]:
-        raise InputError(source.file.name, None, "there are no counts above 0 in it.")
-    frequency = "count(*)" if how.weights else "sum(count)"
-    queries = {"triples": "FROM triples", "forms": _FORMS.format(frequency=frequency)}
-    for name, (view, query) in _EXPORTED.items():
-        if view in views:
-            queries[name] = query.format(_scan(source.file.path.with_name(f"{view}.parquet")))
-    for name, query in queries.items():
-        for batch in db.sql(query).to_arrow_reader(RUN_ROWS):
-            yield name, batch
+@dataclass
+class _Input:
+    source: CountFile
+    export: Export | None  # if it is the triples of an exported folder
+    record: Record
+    inherited: list[Record]
 
 
 def _find(paths: Sequence[Path], index: Path, folder: Path, encoding: str | None) -> list[File]:
     """DISSECT's .rows and .cols only list what its .sm holds."""
-    wanted = [
-        path / "triples.parquet" if (path / EXPORT_NOTES).is_file() else path for path in paths
-    ]
-    files = find_files(wanted, index, folder, encoding)
+    files = find_files(paths, index, folder, encoding)
     lists = [f for f in files if plain_name(f.name).endswith((".rows", ".cols")) or is_document(f)]
-    if len(lists) == len(files):
+    if paths and len(lists) == len(files):
         raise InputError(
             paths[0], None, "there is no file of counts here. For DISSECT, name the .sm."
         )
     note_all("Passed over", [file.name for file in lists if is_document(file)])
     return [file for file in files if file not in lists]
+
+
+def _found(
+    paths: Sequence[Path], index: Path, folder: Path, encoding: str | None
+) -> list[tuple[File, Export | None]]:
+    """Exported folders come first, so that they win over a copy of their triples alone."""
+    exports = {path: export for path in paths if (export := read_export(path))}
+    triples = find_files([path / "triples.parquet" for path in exports], index, folder, None)
+    others = _find([path for path in paths if path not in exports], index, folder, encoding)
+    return [*zip(triples, exports.values(), strict=True), *((file, None) for file in others)]
+
+
+def _input(file: File, export: Export | None, options: ImportOptions) -> _Input:
+    source = inspect_counts(file, options.layout, options.columns)
+    translation = [getattr(options, name) for name in vars(Translation())]
+    reading = f"{source.layout} {source.columns} {translation} {export.digest if export else ''}"
+    identity = (file.origin, file.size, file.modified, file_head(file), content_hash(file))
+    sources = export.sources if export else sources_of(source)
+    inherited = [replace(record, path=file.origin) for record in sources]
+    return _Input(source, export, Record(*identity, source.layout, "imported", reading), inherited)
+
+
+def _check_is_all_there(ledger: Ledger, file: File, export: Export) -> None:
+    """A folder may be skipped for its triples only if the rest of it came in with them."""
+    _, known = ledger.by_digest.get(content_hash(file), (None, None))
+    if known and not known.inherited and export.digest not in known.reading:
+        raise InputError(
+            file.name,
+            None,
+            "the index has these triples without this folder's other files. Use a new index.",
+        )
+
+
+def _admit(
+    ledger: Ledger,
+    found: list[tuple[File, Export | None]],
+    options: ImportOptions,
+    workers: Workers,
+) -> Iterator[_Input]:
+    corpus, files = options.corpus, [file for file, _ in found]
+    # Changed files are looked for last: their remedy, --as-new, is none for an overlap.
+    new = ledger.admit(corpus, files, list(map(file_head, files)), workers, as_new=True)
+    for (file, export), wanted in zip(found, new, strict=True):
+        if wanted:
+            one = _input(file, export, options)
+            ledger.check_sources_are_new(file.name, one.inherited, options.as_new)
+            if not options.as_new:
+                ledger.check_is_no_new_version(file.name, file.origin, one.record.head)
+            for record in one.inherited:
+                ledger.add(corpus, record)
+            yield one
+        elif export:
+            _check_is_all_there(ledger, file, export)
+    note_all(SKIPPED, [file.name for file, wanted in zip(files, new, strict=True) if not wanted])
 
 
 def _extraction(store: Store, weights: bool, exports: list[Extraction]) -> Extraction:
@@ -146,60 +129,62 @@ def _extraction(store: Store, weights: bool, exports: list[Extraction]) -> Extra
 
 def _add(
     store: Store,
-    sources: list[CountFile],
-    exports: Mapping[Path, dict[str, Any]],
+    inputs: list[_Input],
     options: ImportOptions,
     folder: Path,
     workers: Workers,
     progress: Progress | None,
-) -> list[Record]:
-    typedm = {source.layout == "typedm" for source in sources}
+) -> None:
+    typedm = {one.source.layout == "typedm" for one in inputs}
     if len(typedm) > 1 and not options.weights:
         raise StoreError("weights and counts cannot be mixed. Import TypeDM on its own.")
-    made = [note["extraction"] for note in exports.values()]
+    exports = [one.export for one in inputs if one.export]
+    made = [export.extraction for export in exports]
     how = replace(options, weights=options.weights or any(typedm) or any(m.weights for m in made))
     extraction = _extraction(store, how.weights, made)
-    runs, records = _convert(sources, exports, how, folder, progress)
+    runs, links = _convert(inputs, how, folder, progress)
+    if links and not exports and not store.manifest.segments:
+        extraction = replace(extraction, links=links)
+    elif links and links != extraction.links:
+        raise StoreError(
+            f"the index has links={extraction.links}, but the relations of this import are those "
+            f"of links={links}. Rename them with --relations, or use a new index."
+        )
+    records = [record for one in inputs for record in (one.record, *one.inherited)]
     segments = publish(store, folder, options.corpus, runs, records, workers, progress)
     roles = dict(TYPEDM_ROLES) if any(typedm) else {}
-    for note in exports.values():
-        roles |= note["roles"]
+    for export in exports:
+        roles |= export.roles
     roles |= store.manifest.roles
     store.commit([*store.manifest.segments, *segments], extraction=extraction, roles=roles)
-    return records
 
 
 def _convert(
-    sources: list[CountFile],
-    exports: Mapping[Path, dict[str, Any]],
-    how: Translation,
-    folder: Path,
-    progress: Progress | None,
-) -> tuple[list[Run], list[Record]]:
+    inputs: list[_Input], how: Translation, folder: Path, progress: Progress | None
+) -> tuple[list[Run], str | None]:
+    """The runs, and the kind of links in the files that do not declare it. Completes records."""
     runs: list[Run] = []
-    records = []
-    meter = Meter(progress, "Importing", len(sources), "files")
+    links = None
+    groups = [[one] for one in inputs if one.export] + [[one for one in inputs if not one.export]]
+    meter = Meter(progress, "Importing", len(inputs), "files")
     with short_errors(), connect() as db:
         db.execute(written("measures.sql")["lemma_of"].sql)
-        for source in sources:
-            file = source.file
-            views = exports.get(file.path.parent, {}).get("views", ())
-            for name, batch in _tables(db, source, how, views):
-                runs.append(
-                    write_run(folder / str(len(runs)), Counts.from_text({name: pa.table(batch)}))
-                )
-            identity = (file.origin, file.size, file.modified, file_head(file), content_hash(file))
-            translation = [getattr(how, name) for name in vars(Translation())]
-            record = Record(*identity, source.layout, "imported", f"{source.columns} {translation}")
-            if "corpora" in views:
-                corpora = _scan(file.path.with_name("corpora.parquet"))
-                size = db.execute(f"SELECT sum(sentences), sum(tokens) FROM {corpora}").fetchall()[
-                    0
-                ]
-                record.sentences, record.tokens = size
-            records.append(record)
-            meter.advance()
-    return runs, records
+        for group in filter(None, groups):
+            tables, first = ImportTables(db, how), group[0]
+            for one in group:
+                tables.add(one.source)
+                meter.advance()
+            companions = first.export.companions if first.export else {}
+            for name, batch in tables.batches(companions):
+                counts = Counts.from_text({name: pa.table(batch)})
+                runs.append(write_run(folder / str(len(runs)), counts))
+            first.record.sentences, first.record.tokens = tables.size(companions)
+            links = links if first.export else tables.links()
+            if tables.has_inverses:  # then the counts depend on which files came together
+                together = name_for(sorted(one.record.digest for one in group))
+                for one in group:
+                    one.record.reading += f" {together}"
+    return runs, links
 
 
 def import_counts(
@@ -212,26 +197,11 @@ def import_counts(
     for pos in filter(None, (options.target_pos, options.filler_pos)):
         check_choice("part of speech", pos, PARTS_OF_SPEECH)
     workers = Workers(plan_budget(None, None))
-    exports = _export_notes(paths)
-    records: list[Record] = []
     with writing(index, create=True) as store:
         with scratch(index) as folder:
-            files = _find(paths, index, folder, options.encoding)
+            found = _found(paths, index, folder, options.encoding)
             ledger = Ledger(index, store.manifest.segments)
-            new = ledger.admit(
-                corpus, files, list(map(file_head, files)), workers, as_new=options.as_new
-            )
-            skipped = [file.name for file, wanted in zip(files, new, strict=True) if not wanted]
-            note_all(SKIPPED, skipped)
-            fresh = (file for file, wanted in zip(files, new, strict=True) if wanted)
-            if sources := [inspect_counts(file, options.layout, options.columns) for file in fresh]:
-                for path, note in exports.items():
-                    if not options.as_new and not ledger.by_digest.keys().isdisjoint(
-                        note["sources"]
-                    ):
-                        raise InputError(
-                            path, None, "the index has text that this was made of. Use another."
-                        )
-                records = _add(store, sources, exports, options, folder, workers, progress)
+            if inputs := list(_admit(ledger, found, options, workers)):
+                _add(store, inputs, options, folder, workers, progress)
         compact(store, workers, progress)
-    return Added.of(corpus, records, len(skipped))
+    return Added.of(corpus, [one.record for one in inputs], len(found) - len(inputs))

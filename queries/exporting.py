@@ -1,7 +1,8 @@
 """Whole views and tables, for export."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -17,16 +18,19 @@ def whole_view(db: Database, view: str) -> Iterator[pa.RecordBatch]:
         yield from db.connection.cursor().sql(f"FROM {view}").to_arrow_reader(BATCH_ROWS)
 
 
-def source_digests(db: Database) -> list[str]:
-    return [digest for (digest,) in db.rows("SELECT digest FROM stored_sources ORDER BY 1")]
+def sources(db: Database) -> list[dict[str, Any]]:
+    """What an index that imports these counts must know of the files behind them."""
+    query = "SELECT DISTINCT digest, head, scheme, tokens FROM stored_sources ORDER BY ALL"
+    return list(db.table(query).to_pylist())
 
 
-def view_to_parquet(db: Database, view: str, path: Path) -> None:
+def view_to_parquet(db: Database, view: str, path: Path, footer: Mapping[str, str]) -> None:
     db.define([view])
+    options = "FORMAT parquet, COMPRESSION zstd"
+    if entries := ", ".join(f"{literal(key)}: {literal(text)}" for key, text in footer.items()):
+        options += f", KV_METADATA {{{entries}}}"
     with short_errors():
-        db.connection.execute(
-            f"COPY {view} TO {literal(str(path))} (FORMAT parquet, COMPRESSION zstd)"
-        )
+        db.connection.execute(f"COPY {view} TO {literal(str(path))} ({options})")
 
 
 def to_duckdb(db: Database, path: Path) -> None:

@@ -15,6 +15,7 @@ VERSION = "0.1.0"
 MANIFEST, WRITER_LOCK = "manifest.json", "themafit.lock"
 SEGMENTS, GENERATIONS, STAGING = "segments", "generations", "staging"
 EXPORT_NOTES = "themafit-export.json"  # in a folder of exported Parquet files
+EXPORT_SOURCES = "themafit-sources"  # in the footer of an exported Parquet file
 LINK_KINDS = ("syntax", "sddm", "sddmx")
 
 

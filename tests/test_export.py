@@ -11,7 +11,7 @@ from conftest import require
 from corpora import COUNT_VIEWS, conllu, counts, event, random_events, rows, run, write
 from scipy import sparse
 
-from themafit import Index, OptionError, QueryError
+from themafit import Index, InputError, OptionError, QueryError
 from themafit.schema.catalog import written
 
 ODD = ["o'clock", "<b>", "=sum", "-1", '"', "50%", "a|b", "%20"]
@@ -59,6 +59,71 @@ def test_an_export_carries_its_settings_and_is_not_added_to_its_own_index(build,
     assert counts(again, ["triples"]) == counts(index, ["triples"])
     assert (again.roles(), again.info()["window"]) == (index.roles(), index.info()["window"])
     assert "text that this was made of" in run("import", index.path, tmp_path / "folder").stderr
+
+
+def imported(path, *files):
+    index = Index(path)
+    index.import_counts(*files)
+    return index
+
+
+def test_all_that_is_imported_is_in_the_fingerprint(index, tmp_path):
+    index.export(folder := tmp_path / "folder")
+    whole, alone = (
+        imported(tmp_path / "1", folder),
+        imported(tmp_path / "2", folder / "triples.parquet"),
+    )
+    found = [whole, alone]
+    for view in ("forms", "coarguments", "window_pairs"):
+        pd.read_parquet(file := folder / f"{view}.parquet")[1:].to_parquet(file, index=False)
+        found.append(imported(tmp_path / view, folder))
+    assert len({one.info()["fingerprint"][0] for one in found}) == len(found)
+    with pytest.raises(InputError, match="without this folder's other files"):
+        alone.import_counts(folder)
+
+
+def test_an_export_may_be_a_folder_of_links(index, tmp_path):
+    index.export(folder := tmp_path / "folder")
+    for number, file in enumerate(list(folder.iterdir())):
+        file.symlink_to(file.rename(tmp_path / f"object-{number}"))
+    again = imported(tmp_path / "again", folder)
+    assert counts(again) == counts(index)
+    assert again.import_counts(folder).skipped == 1
+    assert rows(again, "SELECT files, tokens FROM corpora") == rows(
+        index, "SELECT 1 AS files, sum(tokens) FROM corpora"
+    )
+    (folder / "forms.parquet").resolve().unlink()
+    with pytest.raises(InputError, match=r"forms\.parquet: there is no such file"):
+        imported(tmp_path / "broken", folder)
+
+
+@pytest.mark.parametrize("name", ["folder", "triples.parquet"])
+@pytest.mark.parametrize("hops", [1, 2])
+def test_exported_text_is_never_counted_twice(build, tmp_path, name, hops):
+    text = conllu(*random_events(3, 60))
+    copy = original = build(text)
+    for hop in range(hops):
+        copy.export(export := tmp_path / str(hop) / name)
+        copy = imported(tmp_path / str(hop) / "index", export)
+    before = counts(copy)
+    assert copy.ingest(write(tmp_path / "same", text)).skipped == 1
+    copy.merge(original.path)
+    with pytest.raises(InputError, match="already holds this content"):
+        copy.ingest(tmp_path / "same", corpus="other")
+    with pytest.raises(InputError, match="has changed"):
+        copy.ingest(write(tmp_path / "longer", text + conllu(PHRASAL)))
+    assert "overlaps" in run("merge", original.path, copy.path).stderr
+    original.ingest(write(tmp_path / "more", conllu(PHRASAL)))
+    original.export(later := tmp_path / "later" / name)
+    for target, *files in (
+        [copy.path, later],
+        [original.path, export],
+        [tmp_path / "new", export, later],
+    ):
+        assert "text that this was made of" in run("import", target, *files, "--as-new").stderr
+    assert counts(copy) == before
+    copy.remove("main")
+    assert copy.ingest(tmp_path / "same").files == 1
 
 
 def test_an_index_without_links_has_no_vectors_to_export(build, tmp_path):

@@ -168,3 +168,107 @@ def test_weights_are_never_reweighed_or_mixed(tmp_path):
         index.ingest(write(tmp_path / "a.conllu", conllu(event("dog", "eat", "bone"))))
     with pytest.raises(StoreError, match="cannot be added up"):
         index.import_counts(write(tmp_path / "more.txt", TYPEDM + TYPEDM), layout="typedm")
+
+
+HEADER = "target\trelation\tfiller\tcount\n"
+POS = {"target_pos": "v", "filler_pos": "n"}
+
+
+def table(*lines):
+    return HEADER + "".join(line.replace(" ", "\t") + "\n" for line in lines)
+
+
+def fingerprint(index):
+    return index.info()["fingerprint"][0].as_py()
+
+
+def test_the_two_directions_may_be_in_two_files(tmp_path):
+    halves = (
+        write(tmp_path / "a.sm", "cut-v obj|bread-n 3\nchef-n nsubj-1|cut-v 2\n"),
+        write(tmp_path / "b.sm", "bread-n obj-1|cut-v 3\ncut-v nsubj|chef-n 2\n"),
+    )
+    together, apart = Index(tmp_path / "together"), Index(tmp_path / "apart")
+    assert "Links" not in run("import", together.path, *halves).stderr
+    assert listed(together) == EXPECTED
+    for half in halves:
+        assert "import both in one command" in run("import", apart.path, half).stderr
+    assert fingerprint(together) != fingerprint(apart)
+
+
+def test_files_without_inverses_add_up_however_they_come(tmp_path):
+    files = [write(tmp_path / f"{n}.tsv", table(f"cut-v obj bread-n {n}")) for n in (1, 2)]
+    together, apart = Index(tmp_path / "together"), Index(tmp_path / "apart")
+    together.import_counts(*files)
+    for file in files:
+        apart.import_counts(file)
+    assert listed(together) == listed(apart) == EXPECTED[1:]
+    assert fingerprint(together) == fingerprint(apart)
+
+
+def test_the_layout_is_in_the_fingerprint(tmp_path):
+    columns = {"target": 1, "filler": 2, "count": 3}
+    one, other = (
+        imported(
+            tmp_path / layout, "cut-v a%20b-n 3\n", layout=layout, relation="obj", columns=columns
+        )
+        for layout in ("table", "dissect")
+    )
+    assert listed(one) != listed(other)
+    assert fingerprint(one) != fingerprint(other)
+
+
+def test_parts_of_speech_follow_the_head_in_inverse_rows(tmp_path):
+    text = table("cut obj bread 3", "bread obj-1 cut 3", "chef nsubj-1 cut 2")
+    assert listed(imported(tmp_path, text, **POS)) == EXPECTED
+    with pytest.raises(InputError, match=r"tsv:3: 'bread' .*--filler-pos"):
+        imported(tmp_path / "header", text.replace("target", "verb").replace("filler", "noun"))
+
+
+def test_directions_that_disagree_are_reported(tmp_path):
+    file = write(tmp_path / "a.tsv", CLEAN + "bread-n\tobj-1\tcut-v\t50\n")
+    said = run("import", tmp_path / "index", file).stderr
+    assert "disagree: 1, such as cut-v obj bread-n (3, but 50" in said
+
+
+def test_a_column_has_suffixes_or_has_none(tmp_path, monkeypatch):
+    monkeypatch.setattr("themafit.ingest.count_files.BLOCK_BYTES", 32)
+    text = table("hire-v obj cook 1", "hire-v obj chef 1", "hire-v obj semi-pro 2")
+    assert listed(imported(tmp_path, text, **POS))[-1] == ("hire-v", "obj", "semi-pro-n", 2)
+    with pytest.raises(InputError, match="tsv:3: 'chef' has no suffix"):
+        imported(tmp_path / "mixed", text.replace("cook", "cook-n"), **POS)
+    alone = write(tmp_path / "alone.tsv", table("hire-v obj semi-pro 2"))
+    assert "none was given -n" in run("import", tmp_path / "i", alone, "--filler-pos", "n").stderr
+
+
+@pytest.mark.parametrize(("first", "second"), [("ARG1", "obj"), ("obj", "ARG1")])
+def test_syntax_and_semantic_roles_are_not_mixed(tmp_path, first, second):
+    index = imported(tmp_path, table(f"cut-v {first} bread-n 3"))
+    more = write(tmp_path / "more.tsv", table(f"cut-v {second} bread-n 2"))
+    with pytest.raises(StoreError, match="links=sddm"):
+        index.import_counts(more)
+    index.import_counts(more, relations={second: first})
+    assert index.fillers("cut", "patient")["count"].to_pylist() == [5]
+
+
+def test_syntactic_counts_stay_out_of_an_index_of_semantic_roles(shared, tmp_path):
+    index = Index(tmp_path / "index")
+    index.ingest(shared / "formats/en_ewt-propbank.conllu.gz", links="sddm", workers=1)
+    with pytest.raises(StoreError, match="links=sddm"):
+        imported(tmp_path, CLEAN)
+    index.export(tmp_path / "roles.sm")
+    again = Index(tmp_path / "again")
+    again.import_counts(tmp_path / "roles.sm")
+    assert again.roles() == index.roles()
+
+
+def test_no_rate_without_the_size_of_all_the_text(tmp_path):
+    index = imported(tmp_path, CLEAN)
+    index.ingest(write(tmp_path / "a", conllu(event("dog", "eat", "bone"))))
+    index.ingest(write(tmp_path / "b", conllu(event("cat", "eat", "fish"))), corpus="text")
+    index.export(tmp_path / "folder")
+    again = Index(tmp_path / "again")
+    again.import_counts(tmp_path / "folder")
+    for view in ("corpus_words", "corpus_triples", "corpus_plmi"):
+        query = f"SELECT DISTINCT corpus, round(per_million) FROM {view} ORDER BY 1"
+        assert rows(index, query) == [("main", None), ("text", 333333)]
+        assert rows(again, query) == [("main", None)]
