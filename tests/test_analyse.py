@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from themafit.cli.analyse import analyse as command
+from themafit.cli.main import cli
 from themafit.datasets.items import load_items
 from themafit.schema.errors import InputError
 from themafit.study import reml
@@ -64,7 +64,7 @@ def test_a_latin_square_has_slopes_by_item_and_means_that_eval_reads(sheet, tmp_
 
 def test_the_command_prints_the_anova_and_writes_the_report(tmp_path):
     arguments = [str(RATINGS), "-o", str(tmp_path), "--format", "json", "--no-slopes"]
-    run = CliRunner().invoke(command, arguments, catch_exceptions=False)
+    run = CliRunner().invoke(cli, ["analyse", *arguments], catch_exceptions=False)
     assert [row["term"] for row in json.loads(run.stdout)][:3] == ["polysemy", "fit", "frequency"]
     page = (tmp_path / "report.html").read_text("utf-8")
     assert page.count("<img") == 4 and "(1 | rater) + (1 | item)" in page
@@ -80,7 +80,9 @@ def test_the_command_takes_other_column_names(sheet, tmp_path):
     path = tmp_path / "ratings.csv"
     sheet.rename(columns={"rater": "Who", "rating": "Answer"}).to_csv(path, sep=";", decimal=",")
     arguments = "--rater who --rating answer --factor gender --table cells --format json"
-    run = CliRunner().invoke(command, [str(path), *arguments.split()], catch_exceptions=False)
+    run = CliRunner().invoke(
+        cli, ["analyse", str(path), *arguments.split()], catch_exceptions=False
+    )
     means = {row["gender"]: row["mean"] for row in json.loads(run.stdout)}
     assert means == pytest.approx(sheet.groupby("gender").rating.mean().to_dict())
 
