@@ -1,14 +1,18 @@
 """Finding users' files, and reading them as UTF-8 whatever their compression."""
 
+import bz2
 import codecs
 import io
+import lzma
 import os
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import xxhash
 from xopen import xopen
@@ -34,6 +38,10 @@ def plain_name(name: str) -> str:
     """A file's name or path without its compression suffix."""
     stem, suffix = os.path.splitext(name)
     return stem if suffix.lower() in COMPRESSED else name
+
+
+def is_pipe(path: Path) -> bool:
+    return str(path) == STANDARD_INPUT or not (path.is_dir() or path.is_file())
 
 
 def check_request(paths: Sequence[Path], encoding: str | None) -> None:
@@ -88,14 +96,14 @@ def find_files(paths: Sequence[Path], index: Path, spool: Path, encoding: str | 
         encoding = None
     found: list[tuple[str, str, str, bool]] = []
     for number, path in enumerate(paths):
-        if str(path) != STANDARD_INPUT and path.is_dir():
-            found += [(name, real, real, True) for name, real in _walk(path, index)]
-        elif str(path) != STANDARD_INPUT and path.is_file():
-            found.append((str(path), real := os.path.realpath(path), real, False))
-        else:
+        if is_pipe(path):
             _spool(path, copy := spool / f"pipe-{number}")
             name = "standard input" if str(path) == STANDARD_INPUT else str(path)
             found.append((name, str(copy), "", False))
+        elif path.is_dir():
+            found += [(name, real, real, True) for name, real in _walk(path, index)]
+        else:
+            found.append((str(path), real := os.path.realpath(path), real, False))
     files = []
     for name, location, origin, in_folder in found:
         if not os.path.isfile(location):
@@ -129,6 +137,41 @@ class Reader:
             ) from None
 
 
+class _Streams(io.RawIOBase):
+    """Bzip2 or xz streams end to end. Python's own readers stop quietly at a damaged later one."""
+
+    def __init__(self, raw: BinaryIO, begin: Callable[[], Any]) -> None:
+        self._raw, self._begin, self._stream = raw, begin, begin()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while True:
+            data = b""
+            if self._stream.eof:
+                data = self._stream.unused_data
+                while not (data := data.lstrip(b"\0")):  # padding
+                    if not (data := self._raw.read(1 << 16)):
+                        return 0
+                self._stream = self._begin()
+            elif self._stream.needs_input and not (data := self._raw.read(1 << 16)):
+                raise EOFError("it ends within a compressed stream")
+            if content := self._stream.decompress(data, len(buffer)):
+                buffer[: len(content)] = content
+                return len(content)
+
+
+def _decompressed(raw: io.BufferedReader) -> BinaryIO:
+    start = raw.peek(6)
+    if re.match(rb"BZh[1-9]", start):
+        return io.BufferedReader(_Streams(raw, bz2.BZ2Decompressor))
+    if start.startswith(b"\xfd7zXZ\0"):
+        return io.BufferedReader(_Streams(raw, lzma.LZMADecompressor))
+    skippable_frame = re.match(rb"[P-_]\*M\x18", start)  # as pzstd begins its files
+    return xopen(raw, "rb", threads=0, format="zst" if skippable_frame else None)
+
+
 @contextmanager
 def reading(file: File) -> Iterator[Reader]:
     with ExitStack() as stack:
@@ -137,7 +180,7 @@ def reading(file: File) -> Iterator[Reader]:
             raw = stack.enter_context(open(os.open(file.path, os.O_RDONLY), "rb"))
         except OSError as error:
             raise InputError(file.name, None, f"cannot read it: {error.strerror}.") from None
-        stream = stack.enter_context(xopen(raw, "rb", threads=0))
+        stream = stack.enter_context(_decompressed(raw))
         if file.encoding is None:
             yield Reader(file, stream.read, raw.tell)
             return

@@ -55,7 +55,7 @@ def _last_sentence_start(text: bytes, first_token: re.Pattern[bytes]) -> int:
 
 def _pieces(source: Source, block_bytes: int) -> Iterator[tuple[Piece, str, int, bool]]:
     """Each piece, the hash of all read so far, the place on disk, and whether it is the last."""
-    first_token = re.compile(rb"\n(?:[^\t\n]*\t){%d}1\t" % source.layout.id)
+    first_token = re.compile(rb"\n(?:[^\t\n]*\t){%d}1[\t\r\n]" % source.layout.id)
     hasher, line, rest = xxhash.xxh3_128(), 1, b""
     with reading(source.file) as reader:
         while True:

@@ -78,6 +78,7 @@ LAYOUTS = {name: from_columns(columns.split(), name) for name, columns in _COLUM
 
 _DECLARED = re.compile(r"^\ufeff?# *global\.columns *= *(.*)$", re.MULTILINE)
 _SPACED_ROW = re.compile(r"^ *\d+ +(\S+ +){4,}?\d+ +\S+", re.MULTILINE)
+_CONTENT_LINE = re.compile(r"^ *[^#<\s]", re.MULTILINE)
 _TAGGED_ROW = re.compile(r"^[^\t\n]+\t[^\t\n]+\t\S+\r?$", re.MULTILINE)
 _UNIVERSAL_TAGS = frozenset(("NOUN", "VERB", "PRON", "PUNCT", "ADJ", "PROPN", "DET", "ADP"))
 
@@ -127,7 +128,8 @@ def _guess(rows: list[list[str]], width: int) -> str | None:
 
 
 def _explain(sample: str, rows: list[list[str]], width: int) -> UnrecognisedError:
-    if spaced := _SPACED_ROW.search(sample):
+    spaced = _SPACED_ROW.search(sample)
+    if spaced and 2 * len(_SPACED_ROW.findall(sample)) > len(_CONTENT_LINE.findall(sample)):
         return UnrecognisedError(
             "the columns are separated by spaces. Separate them with tabs, since words may "
             "hold spaces.",

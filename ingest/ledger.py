@@ -4,18 +4,24 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from itertools import compress
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from themafit.ingest.files import File, content_hash, plain_name
+from themafit.ingest.sources import note_all
 from themafit.ingest.workers import Workers
 from themafit.schema.errors import InputError
 from themafit.schema.manifest import Segment
+from themafit.schema.snapshot import check_intact
 
 # The format of a file that was counted elsewhere, and came in as part of an imported export.
 INHERITED = "inherited"
+# In the `reading` of raw text, what comes before the head and digest of its parses.
+PARSED_AS = " parsed as "
+ALIKE = "These begin with the same 4 kB as another file, and any text they share is counted twice"
 
 
 @dataclass
@@ -37,6 +43,10 @@ class Record:
         return self.format == INHERITED
 
     @property
+    def parses(self) -> list[str]:
+        return self.reading.partition(PARSED_AS)[2].split()
+
+    @property
     def place(self) -> str:
         if self.inherited:
             return f"within the export {self.path}".strip()
@@ -47,7 +57,7 @@ SCHEMA = pa.schema([(f.name, pa.string() if f.type is str else pa.int64()) for f
 
 
 def read_records(index: Path, segments: Iterable[Segment]) -> list[Record]:
-    paths = [path for segment in segments for path in segment.paths(index, "sources")]
+    paths = [check_intact(path, s) for s in segments for path in s.paths(index, "sources")]
     return [Record(**row) for path in paths for row in pq.ParquetFile(path).read().to_pylist()]
 
 
@@ -60,6 +70,7 @@ class Ledger:
         self.by_head: dict[str, list[tuple[str, Record]]] = defaultdict(list)
         self.by_digest: dict[str, tuple[str, Record]] = {}
         self.by_path: dict[str, tuple[str, Record]] = {}
+        self.heads_of_parses: set[str] = set()
         for segment in segments:
             for record in read_records(index, [segment]):
                 self.add(segment.corpus, record)
@@ -67,6 +78,10 @@ class Ledger:
     def add(self, corpus: str, record: Record) -> None:
         self.by_head[record.head].append((corpus, record))
         self.by_digest[record.digest] = corpus, record
+        if record.parses:
+            head, digest = record.parses
+            self.heads_of_parses.add(head)
+            self.by_digest.setdefault(digest, (corpus, record))
         if record.path and not record.inherited:
             self.by_path[plain_name(record.path)] = corpus, record
 
@@ -104,6 +119,17 @@ class Ledger:
                 "If it is all new text, add --as-new.",
             )
 
+    def note_alike(self, names: Sequence[str], heads: Sequence[str]) -> None:
+        """A backup, a sample or a concatenation begins like its original, but so may new text."""
+        first: dict[str, str] = {}
+        alike = []
+        for name, head in zip(names, heads, strict=True):
+            known = self.by_head.get(head)
+            if other := known[0][1].place if known else first.get(head):
+                alike.append(f"{name} (like {other})")
+            first.setdefault(head, name)
+        note_all(ALIKE, alike)
+
     def check_sources_are_new(self, name: str, sources: Iterable[Record], as_new: bool) -> None:
         """Refuse an export of text that the index has, since no part can be taken out of it."""
         for source in sources:
@@ -139,7 +165,7 @@ class Ledger:
                 head,
             ):
                 digests[number] = known.digest
-            elif head in self.by_head or repeats[head] > 1:
+            elif head in self.by_head or head in self.heads_of_parses or repeats[head] > 1:
                 unsure.append(number)
         digests.update(
             zip(unsure, workers.map(_hash, None, [files[n] for n in unsure]), strict=True)
@@ -153,4 +179,7 @@ class Ledger:
                 self.check_is_no_new_version(file.name, file.origin, head)
             seen.update([digest] if digest else [])
             verdicts.append(new)
+        if not as_new:
+            names = [file.name for file in compress(files, verdicts)]
+            self.note_alike(names, list(compress(heads, verdicts)))
         return verdicts

@@ -18,10 +18,10 @@ from themafit.ingest.runs import Run, write_run
 from themafit.ingest.store import Store, check_same_extraction, writing
 from themafit.ingest.workers import Workers
 from themafit.schema.errors import StoreError
-from themafit.schema.files import checksum, replacing
+from themafit.schema.files import replacing
 from themafit.schema.manifest import SEGMENTS, Segment
 from themafit.schema.progress import Progress
-from themafit.schema.snapshot import Snapshot, unfinished_ingests
+from themafit.schema.snapshot import Snapshot, check_intact, unfinished_ingests
 
 log = logging.getLogger("themafit")
 
@@ -42,14 +42,9 @@ def _due(segments: list[Segment], limit: int) -> list[Segment]:
     return []
 
 
-def _check_intact(path: Path, segment: Segment) -> None:
-    if not path.is_file() or checksum(path) != segment.parts[path.name][1]:
-        raise StoreError(f"{path} is damaged or missing. Run `themafit verify` on its index.")
-
-
 def _as_runs(plan: tuple[Path, int], part: tuple[str, Path, Segment]) -> list[Run]:
     (folder, rows), (table, path, segment) = plan, part
-    _check_intact(path, segment)
+    check_intact(path, segment)
     return [
         write_run(
             folder / f"{segment.name}.{path.stem}.{number}",
@@ -108,7 +103,8 @@ def _new_corpora(other: Snapshot, ledger: Ledger, as_new: bool) -> Iterator[str]
         records = read_records(other.path, other.manifest.of([corpus]))
         names = [f"{other.path}: {record.path}" for record in records]
         held = [
-            ledger.holds(corpus, name, r.digest) for name, r in zip(names, records, strict=True)
+            any(ledger.holds(corpus, name, digest) for digest in (r.digest, *r.parses[1:]))
+            for name, r in zip(names, records, strict=True)
         ]
         if all(held):
             log.warning("Skipped corpus %r of %s: it is already in the index", corpus, other.path)
@@ -123,6 +119,9 @@ def _new_corpora(other: Snapshot, ledger: Ledger, as_new: bool) -> Iterator[str]
                 ledger.check_sources_are_new(name, [record], as_new)
             elif not as_new:
                 ledger.check_is_no_new_version(name, record.path, record.head)
+        if not as_new:
+            known = [record for record in records if record.head in ledger.by_head]
+            ledger.note_alike([r.place for r in known], [r.head for r in known])
         for record in records:
             ledger.add(corpus, record)
         yield corpus
@@ -130,7 +129,7 @@ def _new_corpora(other: Snapshot, ledger: Ledger, as_new: bool) -> Iterator[str]
 
 def _copy(store: Store, other: Snapshot, segment: Segment, folder: Path) -> Segment:
     for part in segment.parts:
-        _check_intact(source := other.path / SEGMENTS / segment.name / part, segment)
+        check_intact(source := other.path / SEGMENTS / segment.name / part, segment)
         with replacing(folder / part, durable=True) as temporary:
             shutil.copyfile(source, temporary)
     return store.adopt(folder, segment)
@@ -149,6 +148,8 @@ def merge(
                     f"corpus {min(unfinished)!r} of {other.path} is incomplete. Finish its ingest, "
                     "or give that up with `themafit remove --unfinished`."
                 )
+            if not other.manifest.segments:
+                log.warning("%s holds no counts. Did its ingest fail?", other.path)
         store = stack.enter_context(writing(index, create=True))
         ledger = Ledger(index, store.manifest.segments)
         extraction = store.manifest.extraction if store.manifest.segments else None

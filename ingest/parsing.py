@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from themafit.ingest.files import File, content_hash, plain_name, reading
 from themafit.ingest.resources import MB, RESERVED, Budget
-from themafit.ingest.sources import Source, file_head, inspect, is_document, note_all
+from themafit.ingest.sources import Source, file_head, inspect, is_document, is_parsed, note_all
 from themafit.ingest.staging import name_for
 from themafit.schema.errors import InputError, OptionError, ThemafitError, needs_extra
 from themafit.schema.files import replacing
@@ -167,10 +167,24 @@ def _keep(parsed: Path, file: File, digest: str, folder: Path) -> None:
         shutil.copyfile(parsed, temporary)
 
 
+def _raw_texts(files: list[File]) -> list[File]:
+    """A folder may hold documents and parses beside its texts."""
+    texts: list[File] = []
+    others: list[File] = []
+    for file in files:
+        (others if is_document(file) or is_parsed(file) else texts).append(file)
+    for file in others:
+        if not (is_document(file) or (texts and file.in_folder)):
+            raise InputError(file.name, None, "this is parsed already. Leave out --parse.")
+    note_all("Passed over, as they are no raw text", [file.name for file in others])
+    return texts
+
+
 def parse_files(
     files: list[File],
     admit: Callable[[list[File], list[str]], list[bool]],
     model: str,
+    scheme: str | None,
     folder: Path,
     keep: Path | None,
     budget: Budget,
@@ -180,8 +194,7 @@ def parse_files(
     with needs_extra("parse", "--parse"):
         from loky import BrokenProcessPool, ProcessPoolExecutor
 
-    note_all("Passed over", [file.name for file in files if is_document(file)])
-    files = [file for file in files if not is_document(file)]
+    files = _raw_texts(files)
     new = admit(files, list(map(file_head, files)))
     if not (files := [file for file, wanted in zip(files, new, strict=True) if wanted]):
         return []
@@ -205,6 +218,7 @@ def parse_files(
         if keep:
             _keep(parsed, file, name_for(digest, identity), keep)
         as_parsed = replace(file, path=parsed, encoding=None, in_folder=False)
-        for source in inspect([as_parsed], "conllu", None):
-            sources.append(replace(source, head=file_head(file), digest=digest, parser=identity))
+        for source in inspect([as_parsed], "conllu", scheme):
+            source.parser, source.parses = identity, (source.head, content_hash(as_parsed))
+            sources.append(replace(source, head=file_head(file), digest=digest))
     return sources

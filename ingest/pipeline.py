@@ -11,13 +11,13 @@ from themafit.ingest.batches import Findings
 from themafit.ingest.files import File, check_request, find_files
 from themafit.ingest.jobs import plan_jobs
 from themafit.ingest.layouts import LAYOUTS, Layout, from_columns
-from themafit.ingest.ledger import Ledger, Record
+from themafit.ingest.ledger import PARSED_AS, Ledger, Record
 from themafit.ingest.maintenance import compact
 from themafit.ingest.publishing import publish
 from themafit.ingest.resources import Budget, plan_budget
 from themafit.ingest.runs import Run
 from themafit.ingest.schemes import SCHEMES
-from themafit.ingest.sources import Source, inspect, note_all
+from themafit.ingest.sources import Source, inspect, note_all, settle_schemes
 from themafit.ingest.staging import staging
 from themafit.ingest.store import Store, check_same_extraction, writing
 from themafit.ingest.workers import Workers
@@ -44,7 +44,7 @@ class Options:
     window: int | None = None
     as_new: bool = False
     parse: str | None = None
-    keep_parses: Path | None = None
+    keep_parses: Path | str | None = None
     workers: int | None = None
     memory: int | str | None = None
     scheduler: str | None = None
@@ -95,6 +95,8 @@ def _check(options: Options) -> Layout | str | None:
         raise OptionError(f"the window must be from 1 to {MAX_WINDOW} tokens.")
     if options.keep_parses and not options.parse:
         raise OptionError("--keep-parses needs --parse MODEL.")
+    if options.parse and (options.format or options.columns):
+        raise OptionError("--parse reads raw text, which has no --format or --columns.")
     return from_columns(options.columns) if options.columns else options.format
 
 
@@ -158,9 +160,12 @@ def _record(source: Source, found: Findings) -> Record:
     assert source.digest is not None
     file, layout = source.file, source.layout
     columns = [value for name, value in vars(layout).items() if name != "name"]
+    reading = f"{source.scheme} {columns}"
+    if source.parser:
+        reading += f" {source.parser}{PARSED_AS}{' '.join(source.parses)}"
     return Record(
         *(file.origin, file.size, file.modified, source.head, source.digest),
-        *(layout.name, source.scheme, f"{source.scheme} {columns} {source.parser}".strip()),
+        *(layout.name, source.scheme, reading),
         *(found.sentences, found.tokens, found.left_out),
     )
 
@@ -181,9 +186,12 @@ def ingest(
 
         def admit(files: list[File], heads: list[str]) -> list[bool]:
             new = ledger.admit(corpus, files, heads, workers, as_new=options.as_new)
-            skipped.extend(file.name for file, wanted in zip(files, new, strict=True) if not wanted)
-            note_all(SKIPPED, skipped)
+            skip([file.name for file, wanted in zip(files, new, strict=True) if not wanted])
             return new
+
+        def skip(names: list[str]) -> None:
+            skipped.extend(names)
+            note_all(SKIPPED, names)
 
         skipped: list[str] = []
         records: list[Record] = []
@@ -192,13 +200,17 @@ def ingest(
             if options.parse:
                 from themafit.ingest.parsing import parse_files
 
+                keep = Path(options.keep_parses).expanduser() if options.keep_parses else None
                 sources = parse_files(
-                    files, admit, options.parse, folder, options.keep_parses, budget, progress
+                    files, admit, options.parse, options.scheme, folder, keep, budget, progress
                 )
+                new = [not ledger.holds(corpus, s.file.name, s.parses[1]) for s in sources]
+                skip([s.file.name for s, wanted in zip(sources, new, strict=True) if not wanted])
             else:
                 sources = inspect(files, format, options.scheme)
+                settle_schemes(sources, (n for s in store.manifest.of([corpus]) for n in s.schemes))
                 new = admit([s.file for s in sources], [s.head for s in sources])
-                sources = [source for source, wanted in zip(sources, new, strict=True) if wanted]
+            sources = [source for source, wanted in zip(sources, new, strict=True) if wanted]
             if not sources and not skipped and any(file.size for file in files):
                 raise InputError(
                     paths[0], None, "no parsed sentences here. For raw text, use --parse."

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import xxhash
@@ -20,9 +21,14 @@ SAMPLE_BYTES = (HEAD_BYTES, 1 << 15, 1 << 20)
 ENOUGH_ROWS = 20
 _CORPUS_NAME = re.compile(r"\.(conll.*|cupt|vert|vrt)$", re.IGNORECASE)
 _DOCUMENT_NAME = re.compile(
-    r"(read_?me|licen[cs]e|copying|changelog|contributing)(\.(md|rst|txt|html|pdf))?$",
+    r"(read_?me|licen[cs]e|copying|changelog|contributing)(\.(md|rst|txt|html))?$"
+    r"|.*\.(pdf|docx|xlsx|pptx|od[tsp])$",
     re.IGNORECASE,
 )
+# How zip, 7z, rar, lz4 and compress begin; then gzip, bzip2, xz and zstd.
+_PACKED = (b"PK\3\4", b"7z\xbc\xaf", b"Rar!\x1a", b"\x04\x22M\x18", b"\x1f\x9d")
+_PACKED_AGAIN = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+_CONTROL_BYTES = bytes([*range(9), *range(14, 32)])
 
 
 @dataclass
@@ -33,6 +39,8 @@ class Source:
     scheme: str
     digest: str | None = None  # a hash of all the content, once known
     parser: str = ""  # the model that parsed it, if it came as raw text
+    parses: tuple[str, ...] = ()  # and then the head and digest of its parses
+    fitting: tuple[str, ...] = ()  # all the schemes that its labels fit equally well
 
 
 def is_document(file: File) -> bool:
@@ -49,16 +57,20 @@ def file_head(file: File) -> str:
 
 
 def _check_is_text(start: bytes) -> None:
-    if start[257:262] == b"ustar" or start.startswith(b"PK\x03\x04"):
-        raise UnrecognisedError("this is a tar or zip archive. Unpack it, and name the folder.")
-    if b"\t" in start and start.count(b"\r") > 2 * start.count(b"\n") + 1:
-        raise UnrecognisedError("the lines end in CR alone. Save the file with LF or CRLF.", line=1)
+    if start[257:262] == b"ustar" or start.startswith(_PACKED + _PACKED_AGAIN):
+        raise UnrecognisedError(
+            "this is an archive, such as tar or zip. Unpack it, and name what comes out."
+        )
     if start.count(b"\0") > len(start) // 8:
         raise UnrecognisedError(
             "this is not UTF-8 text. If it is UTF-16, use --encoding utf-16.",
             line=1,
             columnar=start.count(b"\t\0") > 10,
         )
+    if len(start) - len(start.translate(None, _CONTROL_BYTES)) > 16 + len(start) // 32:
+        raise UnrecognisedError("this is not text.", columnar=False)
+    if b"\t" in start and start.count(b"\r") > 2 * start.count(b"\n") + 1:
+        raise UnrecognisedError("the lines end in CR alone. Save the file with LF or CRLF.", line=1)
 
 
 def _choose_scheme(candidates: list[str], rows: list[list[str]], layout: Layout) -> str:
@@ -107,7 +119,23 @@ def _inspect(file: File, format: Layout | str | None, scheme: str | None) -> Sou
             candidates = [scheme] if scheme else best_schemes(column(rows, layout.deprel))
             if len(candidates) == 1 or last_try:
                 break
-    return Source(file, _head_hash(start), layout, _choose_scheme(candidates, rows, layout))
+    scheme = _choose_scheme(candidates, rows, layout)
+    return Source(file, _head_hash(start), layout, scheme, fitting=tuple(candidates))
+
+
+def is_parsed(file: File) -> bool:
+    try:
+        return _inspect(file, None, None) is not None
+    except UnrecognisedError:
+        return False
+
+
+def settle_schemes(sources: list[Source], of_corpus: Iterable[str]) -> None:
+    """A short file may fit several schemes. It then has that of the files it is counted with."""
+    evident = {*of_corpus, *(source.scheme for source in sources if len(source.fitting) == 1)}
+    for source in sources:
+        choices = (source.scheme, *source.fitting)
+        source.scheme = next((name for name in choices if name in evident), source.scheme)
 
 
 def note_all(message: str, names: list[str]) -> None:
@@ -122,15 +150,15 @@ def inspect(files: list[File], format: Layout | str | None, scheme: str | None) 
     sources, passed_over = [], []
     for file in files:
         try:
-            source = _inspect(file, format, scheme)
+            source = None if is_document(file) else _inspect(file, format, scheme)
         except UnrecognisedError as error:
             expected = error.columnar or _CORPUS_NAME.search(plain_name(file.name))
-            if not file.in_folder or (expected and not is_document(file)):
+            if expected or not file.in_folder:
                 raise InputError(file.name, error.line, str(error)) from None
             source = None
         if source:
             sources.append(source)
         else:
             passed_over.append(file.name)
-    note_all("Passed over, as they hold no parsed sentences", passed_over)
+    note_all("Passed over, as they are documents or hold no parsed sentences", passed_over)
     return sources

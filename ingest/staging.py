@@ -8,6 +8,7 @@ from pathlib import Path
 
 import xxhash
 
+from themafit.ingest.files import STANDARD_INPUT, is_pipe
 from themafit.schema.errors import ThemafitError
 from themafit.schema.files import replacing
 from themafit.schema.manifest import STAGING
@@ -48,7 +49,7 @@ def _mark(index: Path, corpus: str, commands: list[list[str]]) -> None:
 @contextmanager
 def staging(index: Path, corpus: str, paths: Sequence[Path]) -> Iterator[Path]:
     """Mark the corpus as incomplete until the block has succeeded."""
-    command = [str(path.resolve()) if str(path) != "-" else "-" for path in paths]
+    command = [STANDARD_INPUT if is_pipe(path) else str(path.resolve()) for path in paths]
     before = unfinished_ingests(index).get(corpus, [])
     _mark(index, corpus, before if command in before else [*before, command])
     try:
@@ -62,7 +63,7 @@ def staging(index: Path, corpus: str, paths: Sequence[Path]) -> Iterator[Path]:
 
     def waits(path: str) -> bool:
         covered = not given.isdisjoint(map(str, (path, *Path(path).parents)))
-        return not covered and Path(path).exists()
+        return not covered and (path == STANDARD_INPUT or Path(path).exists())
 
     _mark(index, corpus, [earlier for earlier in before if any(map(waits, earlier))])
 

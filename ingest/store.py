@@ -22,6 +22,7 @@ from themafit.schema.manifest import (
     Extraction,
     Manifest,
     Segment,
+    check_index_path,
     read_manifest,
 )
 from themafit.schema.snapshot import generation_file
@@ -109,6 +110,7 @@ def _retire(generation: Path) -> bool:
 
 
 def _prepare_folder(path: Path) -> None:
+    check_index_path(path)
     if path.exists() and not path.is_dir():
         raise StoreError(f"{path} is a file. The index comes first: themafit ingest INDEX FILE...")
     path.mkdir(parents=True, exist_ok=True)

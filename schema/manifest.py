@@ -93,7 +93,15 @@ def check_outside_index(path: Path) -> None:
                 raise OptionError(f"{path} belongs to an index. Write somewhere else.")
 
 
+def check_index_path(index: Path) -> None:
+    """Arrow and DuckDB open only paths that are text."""
+    path = str(index.absolute())
+    if path != (shown := path.encode(errors="replace").decode()):
+        raise StoreError(f"the path {shown} is not UTF-8. Keep the index under another name.")
+
+
 def read_manifest(index: Path) -> Manifest:
+    check_index_path(index)
     path = index / MANIFEST
     if not path.is_file():
         state = "is not a themafit index" if index.exists() else "does not exist"

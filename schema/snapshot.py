@@ -8,14 +8,28 @@ from typing import IO
 
 import portalocker
 
+from themafit.schema.errors import StoreError
 from themafit.schema.files import checksum
-from themafit.schema.manifest import GENERATIONS, SEGMENTS, STAGING, Manifest, read_manifest
+from themafit.schema.manifest import (
+    GENERATIONS,
+    SEGMENTS,
+    STAGING,
+    Manifest,
+    Segment,
+    read_manifest,
+)
 
 UNFINISHED = "unfinished.json"
 
 
 def generation_file(index: Path, generation: int) -> Path:
     return index / GENERATIONS / f"{generation:08}.json"
+
+
+def check_intact(path: Path, segment: Segment) -> Path:
+    if not path.is_file() or checksum(path) != segment.parts[path.name][1]:
+        raise StoreError(f"{path} is damaged or missing. Run `themafit verify` on its index.")
+    return path
 
 
 class Snapshot:

@@ -165,3 +165,23 @@ def test_every_method_works_on_real_semantic_roles(shared, tmp_path, method):
     items = {"verb": ["kill"] * 2, "role": ["patient"] * 2, "filler": ["people", "price"]}
     people, price = index.score(items, method=method)["score"].to_pylist()
     assert people > price
+
+
+def test_the_id_may_be_the_last_column(build, small_batches, monkeypatch):
+    small_batches(256)
+    monkeypatch.setattr("themafit.ingest.jobs.MAX_SENTENCE_BYTES", 1000)
+    sentence = "dogs\tNNS\t2\tnsubj\t1\nbark\tVBP\t0\troot\t2\n\n"
+    for text in (sentence, sentence.replace("\n", "\r\n")):
+        assert build(text * 100, columns="form,xpos,head,deprel,id").added.sentences == 100
+
+
+def test_a_file_for_each_sentence_counts_as_the_whole(shared, build, tmp_path):
+    """Many of these sentences have only labels that both versions of UD have."""
+    text = gzip.decompress((shared / "formats" / "naturalstories.conllx.gz").read_bytes()).decode()
+    files = [write(tmp_path / "all" / str(n), s) for n, s in enumerate(text.strip().split("\n\n"))]
+    at_once, in_turn = Index(tmp_path / "at-once"), Index(tmp_path / "in-turn")
+    assert at_once.ingest(files).schemes == ("ud1",)
+    assert counts(at_once) == counts(build(text))
+    in_turn.ingest(files[:50])
+    either = "1\tdogs\t_\tNNS\tNNS\t_\t2\tnsubj\t_\t_\n2\tbark\t_\tVBP\tVBP\t_\t0\troot\t_\t_\n"
+    assert in_turn.ingest(write(tmp_path / "late", either)).schemes == ("ud1",)

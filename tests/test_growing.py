@@ -1,6 +1,7 @@
 """An index that grows: incremental ingests, removal, merging, compaction and readers."""
 
 import gzip
+import io
 import json
 import shutil
 import tempfile
@@ -232,3 +233,50 @@ def test_a_folder_that_is_no_index_is_left_alone(tmp_path, files, own):
     ):
         assert "not a themafit index" in run(command[0], folder, *command[1:]).stderr
     assert [path.name for path in folder.iterdir()] == [own]
+
+
+@pytest.mark.parametrize("way", ["at once", "in turn", "merged"])
+def test_a_file_that_begins_like_another_is_reported(tmp_path, caplog, way):
+    train = write(tmp_path / "train.conllu", TEXTS[2])
+    both = write(tmp_path / "all.conllu", TEXTS[2] + TEXTS[5])
+    index = Index(tmp_path / "index")
+    index.ingest([train, both] if way == "at once" else train, **QUICK)
+    if way == "in turn":
+        index.ingest(both, **QUICK)
+    if way == "merged":
+        Index(tmp_path / "other").ingest(both, **QUICK)
+        index.merge(tmp_path / "other")
+    assert f"counted twice: {both} (like {train})" in caplog.text
+
+
+def test_merging_the_index_of_a_failed_job_says_so(build, tmp_path, caplog):
+    with pytest.raises(InputError):
+        Index(tmp_path / "failed").ingest(write(tmp_path / "bad.conllu", "no corpus"))
+    build(TEXTS[0]).merge(tmp_path / "failed")
+    assert "failed holds no counts" in caplog.text
+
+
+def test_a_damaged_list_of_files_stops_a_writer_with_a_message(build, tmp_path):
+    index = build(TEXTS[0])
+    next(index.path.glob("segments/*/sources.parquet")).write_text("damaged")
+    with pytest.raises(StoreError, match="themafit verify"):
+        index.ingest(write(tmp_path / "more.conllu", TEXTS[1]))
+    with pytest.raises(StoreError, match="themafit verify"):
+        Index(tmp_path / "new").merge(index)
+
+
+def test_an_interrupted_pipe_stays_incomplete_until_a_pipe_is_ingested(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    def pipe(index):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(TEXTS[0].encode())))
+        index.ingest("-", **QUICK)
+
+    index = Index(tmp_path / "index")
+    with pytest.raises(KeyboardInterrupt):
+        pipe(Index(index, progress=interrupt))
+    index.ingest(write(tmp_path / "other.conllu", TEXTS[1]), **QUICK)
+    assert index.info()["status"].to_pylist() == ["incomplete"]
+    pipe(index)
+    assert index.info()["status"].to_pylist() == ["complete"]

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import json
 import lzma
+import random
 import subprocess
 import sys
 import tempfile
@@ -124,6 +125,7 @@ def test_a_bad_sentence_is_left_out_whole(build, small_batches, caplog, mishap, 
 
 LONG = conllu(*random_events(0, 3000)).encode()
 ZSTD = pa.compress(LONG, "zstd", asbytes=True)
+NOISE = random.Random(0).randbytes(50_000)
 BAD_FILES = {
     "no heads": (
         CLEAN.replace("\t2\t", "\t_\t").replace("\t0\t", "\t_\t").replace("\t5\t", "\t_\t"),
@@ -146,6 +148,11 @@ BAD_FILES = {
     "truncated bzip2": (bz2.compress(LONG)[:-20], "truncated or corrupt"),
     "truncated xz": (lzma.compress(LONG)[:-20], "truncated or corrupt"),
     "truncated zstd": (ZSTD[:-20], "truncated or corrupt"),
+    "second bzip2 stream": (bz2.compress(LONG) + b"?" + bz2.compress(LONG)[1:], "or corrupt"),
+    "second xz stream": (lzma.compress(LONG) + b"?" + lzma.compress(LONG)[1:], "or corrupt"),
+    "compressed twice": (gzip.compress(gzip.compress(LONG)), "Unpack it"),
+    "lz4": (pa.compress(LONG, "lz4", asbytes=True), "Unpack it"),
+    "binary": (NOISE, "this is not text"),
     "endless line": (b"1\t" + b"a" * 20_000_000, "limit of 1 MB"),
     "late endless line": (LONG + b"a" * 20_000_000, "limit of 8 MB"),
     "endless sentence": (LONG + b"7\ta\ta\tNOUN\tNN\t_\t1\tobj\t_\t_\n" * 500_000, "limit of 8 MB"),
@@ -251,3 +258,46 @@ def test_mutated_bytes_are_counted_reported_or_refused(writer, data):
             # An edit spoils at most the two sentences that it touches, and none without a word.
             assert 8 - 2 * edits <= added.sentences <= 8
             assert added.sentences == 8 or added.left_out
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        lambda text: bz2.compress(text),
+        lambda text: lzma.compress(text) + bytes(100_000),
+        lambda text: b"\x50\x2a\x4d\x18\4\0\0\0size" + pa.compress(text, "zstd", asbytes=True),
+    ],
+    ids=["pbzip2", "padded xz", "pzstd"],
+)
+def test_every_stream_of_a_compressed_file_is_read(build, pack):
+    assert counts(build(pack(LONG) + pack(CLEAN.encode()))) == plain_count(LONG.decode() + CLEAN)
+
+
+BESIDE_A_CORPUS = {
+    "README.md": "It looks like this:\n\n" + SECOND + THIRD,
+    "paper.pdf": b"%PDF-1.4\r1 0 obj\t\r<< >>\rendobj\r",
+    "logo.png": NOISE,
+    "notes.docx": b"PK\3\4" + NOISE,
+    "train.txt": "It was cold, and in\n1962 the lake froze over for 40 days.\nWe skated.\n",
+}
+
+
+@pytest.mark.parametrize("name", BESIDE_A_CORPUS)
+def test_what_lies_beside_a_corpus_is_passed_over(tmp_path, caplog, name):
+    write(tmp_path / "corpus" / "train.conllu", FIRST)
+    write(tmp_path / "corpus" / name, BESIDE_A_CORPUS[name])
+    assert Index(tmp_path / "index").ingest(tmp_path / "corpus").sentences == 1
+    assert "Passed over" in caplog.text
+    assert name in caplog.text
+
+
+def test_an_unset_shell_variable_is_not_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path / "here" / "a.conllu", CLEAN).parent)
+    result = run("ingest", tmp_path / "index", "")
+    assert result.exit_code == 2
+    assert not (tmp_path / "index").exists()
+
+
+def test_an_index_whose_path_is_not_utf8_is_refused(tmp_path):
+    result = run("ingest", tmp_path / "caf\udce9", write(tmp_path / "a.conllu", CLEAN))
+    assert "is not UTF-8" in result.stderr

@@ -2,9 +2,9 @@ from importlib.util import find_spec
 
 import pytest
 from conftest import require
-from corpora import counts, run, triples, write
+from corpora import conllu, counts, event, run, triples, write
 
-from themafit import Index, InputError
+from themafit import Index, InputError, OptionError
 
 MODEL = "en_core_web_sm"
 TEXT = "The chef cut the bread with a\nknife.\n\n"
@@ -60,3 +60,26 @@ def test_bad_text_and_a_missing_model(tmp_path):
         "ingest", tmp_path / "index", write(tmp_path / "b.txt", TEXT), "--parse", "xx_none"
     )
     assert "python -m spacy download xx_none" in result.stderr
+
+
+def test_text_and_its_kept_parses_are_not_both_counted(tmp_path):
+    texts = write(tmp_path / "texts" / "story.txt", TEXT).parent
+    index, parses = Index(tmp_path / "index"), texts / "parses"
+    index.ingest(texts, parse=MODEL, keep_parses=str(parses))
+    assert index.ingest(texts, parse=MODEL).files == 0
+    assert index.ingest(parses).files == 0
+    other = Index(tmp_path / "other")
+    other.ingest(parses)
+    assert other.ingest(texts, parse=MODEL).files == 0
+    other.merge(index)
+    index.merge(other)
+    assert index.info()["sentences"].to_pylist() == other.info()["sentences"].to_pylist() == [3]
+
+
+def test_parsed_files_are_not_taken_for_raw_text(tmp_path):
+    parsed = write(tmp_path / "corpus" / "a.conllu", conllu(event("dog", "eat", "bone")))
+    for path in (parsed, parsed.parent):
+        with pytest.raises(InputError, match="parsed already"):
+            Index(tmp_path / "index").ingest(path, parse=MODEL)
+    with pytest.raises(OptionError, match="--parse reads raw text"):
+        Index(tmp_path / "index").ingest(parsed, parse=MODEL, format="conllu")
