@@ -7,10 +7,9 @@ from itertools import combinations
 import numpy as np
 
 from themafit.datasets.sheets import is_number
-from themafit.study.ratings import Codes, Mask, Reals
+from themafit.study.ratings import NO_LABEL, Codes, Mask, Reals, labels
 
 UNDEFINED = -1
-_NO_LEVEL = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"}
 
 Term = tuple[int, ...]  # the positions of the factors in a main effect or an interaction
 
@@ -23,7 +22,8 @@ class Factor:
 
     @classmethod
     def from_cells(cls, name: str, cells: Sequence[str]) -> "Factor":
-        levels = sorted(set(cells) - _NO_LEVEL, key=_natural_order)
+        cells = labels(cells)
+        levels = sorted(set(cells) - NO_LABEL, key=_natural_order)
         positions = {level: position for position, level in enumerate(levels)}
         return cls(name, levels, np.array([positions.get(cell, UNDEFINED) for cell in cells]))
 

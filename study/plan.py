@@ -19,6 +19,7 @@ MOST_LEVELS_UNASKED = 6
 MOST_ACCIDENTAL_GAPS = 0.1
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_FILLER = ("filler", "fillers")
 _BOOKKEEPING = {"list", "prompt", "score", "trial", "order", "block", "note", "notes", "comment"}
 
 
@@ -59,7 +60,7 @@ def make_plan(
     paper = {} if factors else _paper_factors(sheet)
     if paper and not (covariates or log_covariates):
         column = find_column(sheet, "verb_frequency")
-        log_covariates = [column] if column and any(sheet.cells[column]) else []
+        log_covariates = [column] if column and any(map(is_number, sheet.cells[column])) else []
     measured = [_covariate(sheet, name, log=False) for name in covariates]
     measured += [_covariate(sheet, name, log=True) for name in log_covariates]
     if paper:
@@ -125,6 +126,14 @@ def _guessed(ratings: Ratings, taken: set[str], notes: list[str]) -> list[Factor
         # Age and gender describe the rater, and are seldom what the study is about.
         and (_varies_within(factor, ratings.raters) or not _varies_within(factor, shown))
     ]
+    # Of two that say the same, the one with more levels goes, or else the later one.
+    for factor in sorted(factors, key=lambda factor: len(factor.levels))[::-1]:
+        rest = [other for other in factors if other is not factor]
+        if rest and (_restates(factor, rest) or _marks_fillers(factor, rest)):
+            notes.append(
+                f"{factor.name!r} is not taken as a factor: it adds nothing to the others."
+            )
+            factors = rest
     names = ", ".join(factor.name for factor in factors)
     if len(factors) >= MOST_FACTORS:
         message = f"any of these could be a factor: {names}. Give --factor for each that is."
@@ -136,6 +145,21 @@ def _guessed(ratings: Ratings, taken: set[str], notes: list[str]) -> list[Factor
     return factors
 
 
+def _restates(factor: Factor, others: list[Factor]) -> bool:
+    """Whether it is another factor in other words, or a name for the cells of several."""
+    rows = _in_experiment(others)
+    own = factor.codes[rows]
+    parts = [other.codes[rows] for other in others if not _varies_within(other.within(rows), own)]
+    cells = encode(zip(*parts, strict=True))
+    return len(set(own)) > 1 and np.array_equal(cells, encode(own))
+
+
+def _marks_fillers(factor: Factor, others: list[Factor]) -> bool:
+    """Whether it only tells the rows that have conditions from those that have none."""
+    says_so = "filler" in " ".join([factor.name, *factor.levels]).lower()
+    return len(set(factor.codes[_in_experiment(others)])) == 1 and (says_so or len(others) > 1)
+
+
 def _varies_within(factor: Factor, groups: Codes) -> bool:
     return len(set(zip(groups, factor.codes, strict=True))) > len(set(groups))
 
@@ -143,7 +167,9 @@ def _varies_within(factor: Factor, groups: Codes) -> bool:
 def _in_experiment(factors: Sequence[Factor]) -> Mask:
     """A filler item has nothing, or the word `filler`, under every factor."""
     conditions = [
-        np.isin(f.codes, [code for code, level in enumerate(f.levels) if level.lower() != "filler"])
+        np.isin(
+            f.codes, [code for code, level in enumerate(f.levels) if level.lower() not in _FILLER]
+        )
         for f in factors
     ]
     return np.asarray(np.any(conditions, axis=0))
@@ -183,6 +209,11 @@ def _check_levels(sheet: Sheet, plan: Plan, notes: list[str]) -> None:
                 f"{factor.name!r} has fewer than two levels in the rows that have every factor. "
                 "Fill in its cells, or choose the factors by --factor.",
             )
+        for level in (level for level in levels if level.lower() in _FILLER):
+            notes.append(
+                f"{level!r} is tested as a level of {factor.name!r}, since its rows have other "
+                "conditions. To leave fillers out, empty every factor in their rows."
+            )
         if len(set(map(str.casefold, levels))) < len(levels):
             notes.append(
                 f"Some levels of {factor.name!r} differ only in case, and are kept apart: "
@@ -193,6 +224,9 @@ def _check_levels(sheet: Sheet, plan: Plan, notes: list[str]) -> None:
 def _covariate(sheet: Sheet, name: str, *, log: bool) -> Covariate:
     column = require_column(sheet, name)
     values = np.array(sheet.numbers(column), dtype=float)
+    if np.isnan(values).all():
+        message = f"column {column!r} is empty. Fill it in, or leave out that covariate."
+        raise InputError(sheet.source, sheet.header_line, message)
     _check_thousands(sheet, column)
     if not log:
         return Covariate(column, column, values)

@@ -23,6 +23,7 @@ _USUAL_NAMES = {
     "item": ("item", "item_id"),
     "rating": ("rating", "response"),
 }
+NO_LABEL = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"}
 _NOT_WORDS = ("rating", "pair", "plausible")
 _STRAY_DEVIATIONS = 10
 
@@ -51,6 +52,12 @@ def encode(keys: Iterable[Hashable]) -> Codes:
     return np.array([seen.setdefault(key, len(seen)) for key in keys], dtype=np.intp)
 
 
+def labels(cells: Sequence[str]) -> list[str]:
+    """`1.0` beside `1` is the same label: pandas writes it so in a column that has a gap."""
+    whole = {f"{cell}.0": cell for cell in set(cells) if cell.lstrip("-").isdigit()}
+    return [whole.get(cell, cell) for cell in cells]
+
+
 def find_column(sheet: Sheet, name: str) -> str | None:
     if name in sheet.cells:
         return name
@@ -74,10 +81,17 @@ def read_ratings(
     sheet = _rated_rows(sheet, columns["rating"], notes)
     values = np.array(sheet.numbers(columns["rating"]), dtype=float)
     _note_strays(sheet, values, notes)
+    named = [column for meaning, column in columns.items() if meaning != "rating"]
+    sheet = replace(sheet, cells=sheet.cells | {name: labels(sheet.cells[name]) for name in named})
     raters = sheet.cells[columns["rater"]]
     if "" in raters:
         message = f"a rating has no {columns['rater']!r}. Fill in the cell, or remove the row."
         raise sheet.error(raters.index(""), message)
+    for mark in sorted(NO_LABEL.intersection(raters)):  # NA may be someone's initials
+        notes.append(
+            f"The ratings by {mark!r} count as one rater's: {raters.count(mark)}, from line "
+            f"{sheet.lines[raters.index(mark)]}. If the rater is unknown, remove the rows."
+        )
     words = _word_columns(sheet, columns)
     items = _item_codes(sheet, columns.get("item"), list(words.values()))
     return Ratings(sheet, columns, words, values, encode(raters), items)
@@ -163,7 +177,7 @@ def _item_codes(sheet: Sheet, item: str | None, words: Sequence[str]) -> Codes:
     for row in range(len(sheet.lines)):
         label = sheet.cells[item][row] if item else ""
         wording = tuple(sheet.cells[column][row] for column in words)
-        if not label and not any(wording):
+        if label in NO_LABEL and NO_LABEL.issuperset(wording):
             raise sheet.error(row, "a rating has no item. Fill in the cell, or remove the row.")
-        keys.append(label or wording)
+        keys.append(wording if label in NO_LABEL else label)
     return encode(keys)

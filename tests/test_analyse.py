@@ -185,3 +185,52 @@ def test_bad_input_names_the_line_and_the_remedy(sheet, tmp_path, cell, options,
 def test_a_sheet_of_means_is_not_a_sheet_of_ratings(sheet):
     with pytest.raises(InputError, match=r"no column 'rater'.*one row for each rater and item"):
         analyse(sheet.drop(columns="rater"))
+
+
+@pytest.fixture
+def crossed(sheet):
+    return sheet.assign(voice=np.where(sheet["item"] % 4 < 2, "active", "passive"))
+
+
+def with_fillers(sheet, **cells):
+    fillers = sheet[["rater", "gender", "rating"]].assign(item=sheet["item"] + 100, **cells)
+    return pd.concat([sheet, fillers], ignore_index=True)
+
+
+def same_tests(first, second):
+    return all(first.tables[name] == second.tables[name] for name in ("anova", "fixed-effects"))
+
+
+def test_a_column_that_only_restates_the_factors_is_not_one(crossed):
+    plain = analyse(crossed)
+    for restated in (
+        crossed.assign(cell=crossed["condition"] + crossed["voice"]),
+        crossed.assign(coded=crossed["voice"].map({"active": -0.5, "passive": 0.5})),
+        with_fillers(crossed.assign(type="experimental"), type="filler"),
+        with_fillers(crossed.assign(is_filler="no"), is_filler="yes"),
+        with_fillers(crossed, condition="Fillers", voice="Fillers"),
+    ):
+        assert same_tests(analyse(restated), plain)
+
+
+def test_fillers_that_are_tested_as_a_condition_get_a_note(crossed):
+    result = analyse(with_fillers(crossed, condition="filler", voice="active"))
+    assert "'filler' is tested as a level of 'condition'" in said(result)
+
+
+def test_r_writes_na_for_an_empty_cell(sheet, tmp_path):
+    gaps = sheet.assign(item=sheet["item"].where(sheet["item"] < 4), verb_frequency=None)
+    gaps = gaps.assign(polysemy=gaps["condition"], fit=sheet["item"] % 4 < 2)
+    gaps.to_csv(tmp_path / "r.csv", index=False, na_rep="NA")
+    assert same_tests(analyse(tmp_path / "r.csv"), analyse(gaps))
+    assert "as one rater" in said(analyse(sheet.replace({"rater": {"r0": "NA", "r1": "NA"}})))
+    with pytest.raises(InputError, match="'verb_frequency' is empty"):
+        analyse(tmp_path / "r.csv", covariates=["verb_frequency"])
+
+
+def test_a_label_is_the_same_with_and_without_a_decimal_zero(sheet):
+    whole = sheet.assign(rater=sheet["rater"].str[1:], condition=sheet["condition"].str.len())
+    labels = ["rater", "item", "condition"]
+    joined = whole.astype(dict.fromkeys(labels, str))
+    joined.loc[joined.index % 3 == 0, labels] += ".0"
+    assert same_tests(analyse(joined), analyse(whole))
