@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import registry
 from sqlalchemy.dialects.postgresql.base import PGCompiler, PGIdentifierPreparer
 from sqlalchemy.engine.default import DefaultDialect
+from sqlalchemy.sql.compiler import GenericTypeCompiler
 
 from themafit.queries import exporting, overview
 from themafit.queries.users_sql import check_only_reads
@@ -22,13 +23,20 @@ from themafit.schema.errors import OptionError, ThemafitError
 _TYPES: dict[str, Any] = {"VARCHAR": sa.Text, "BIGINT": sa.BigInteger, "DOUBLE": sa.Double}
 
 
+class _Types(GenericTypeCompiler):
+    def visit_float(self, type_: Any, **_: Any) -> str:
+        return "DOUBLE"  # DuckDB's FLOAT keeps seven digits
+
+
 class ViewsDialect(DefaultDialect):
     """Just enough for reading. The published DuckDB dialects cannot reflect DuckDB 2."""
 
     name = "themafit"
     driver = "duckdb"
     statement_compiler = PGCompiler
+    type_compiler_cls = _Types
     preparer = PGIdentifierPreparer
+    div_is_floordiv = False
     supports_statement_cache = True
     supports_native_boolean = True
     _backslash_escapes = False
@@ -115,6 +123,8 @@ def _copy(db: Database, view: str, connection: sa.Connection, name: str) -> None
 
 def _export(db: Database, engine: sa.Engine, views: Sequence[str], overwrite: bool) -> None:
     """The old tables go only once the new ones are whole, even where DDL cannot be undone."""
+    if engine.name == "sqlite" and engine.url.database in (None, "", ":memory:"):
+        raise OptionError("that database is only in memory. Name a file: sqlite:///counts.sqlite")
     present = [view for view in views if sa.inspect(engine).has_table(view)]
     if present and not overwrite:
         raise OptionError(f"the database already has {', '.join(present)}. Add --overwrite.")

@@ -125,6 +125,8 @@ def _write_vectors(engine: Engine, settings: Settings, format: str, paths: list[
 def _targets(path: Path, format: str, views: Sequence[str]) -> list[Path]:
     if format == "parquet" and path.suffix != ".parquet":
         return [*(path / f"{view}.parquet" for view in views), path / EXPORT_NOTES]
+    if path.is_dir() and (format not in _COMPANIONS or path.name in ("", "..")):
+        raise OptionError(f"{path} is a folder. Name a file.")
     if format in _COMPANIONS:
         stem = path.name.removesuffix(_COMPANIONS[format][0])
         return [path.with_name(stem + ending) for ending in _COMPANIONS[format]]
@@ -188,3 +190,6 @@ def export(
                 options["dimensions"] = options.get("dimensions") or DEFAULT_DIMENSIONS
             _write_vectors(engine, settle(db, **options), format, paths)
     log.info("Wrote %s", ", ".join(map(str, targets)))
+    others = (path / f"{view}.parquet" for view in written("views.sql") if view not in views)
+    if format == "parquet" and (left := [file.name for file in others if file.exists()]):
+        log.warning("Left as they were, and not part of this export: %s", ", ".join(left))

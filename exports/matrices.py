@@ -38,7 +38,7 @@ def labelled_matrix(
         vectors = space.whole
         rows = np.flatnonzero((vectors.norms > 0) & (vectors.frequency >= settings.min_count))
     else:
-        words = [words] if isinstance(words, str) else words
+        words = [words] if isinstance(words, str) else list(words)
         known = frequencies(engine.db, words)
         words = [word if word in known else resolve_one(engine.db, word, None) for word in words]
         vectors = space.covering(set(words))

@@ -234,3 +234,29 @@ def test_the_engine_serves_pandas_and_select(index):
     assert set(sa.inspect(engine).get_view_names()) == set(written("views.sql"))
     with pytest.raises(QueryError), engine.connect() as connection:
         connection.exec_driver_sql(f"COPY (SELECT 1) TO '{index.path}/manifest.json'")
+
+
+def test_the_engine_divides_as_sqlalchemy_promises(index):
+    seven = sa.literal(7, sa.BigInteger)
+    query = sa.select(seven // 2, seven / 2, sa.cast(seven, sa.Float) / 3)
+    with index.engine().connect() as connection:
+        assert connection.execute(query).one() == (3, 3.5, 7 / 3)
+
+
+def test_a_matrix_of_words_from_a_generator(index):
+    assert index.matrix(word for word in ["see-v"]).rows == ["see-v"]
+
+
+@pytest.mark.parametrize(
+    ("destination", "format"), [("sqlite://", None), ("sqlite:///:memory:", None), (".", "npz")]
+)
+def test_an_export_needs_somewhere_to_stay(index, tmp_path, monkeypatch, destination, format):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(OptionError, match="Name a file"):
+        index.export(destination, format=format)
+
+
+def test_files_left_from_an_earlier_export_are_named(index, tmp_path, caplog):
+    index.export(tmp_path / "out", tables=["words", "triples"])
+    Index(index.path, corpora="b").export(tmp_path / "out", tables=["triples"], overwrite=True)
+    assert "not part of this export: words.parquet" in caplog.text
