@@ -1,5 +1,6 @@
 """Behind `Index.sketch`."""
 
+import logging
 import os
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -14,13 +15,15 @@ from themafit.schema.words import split_word
 from themafit.scoring.resolution import resolve_one
 from themafit.scoring.settings import check_count, check_text, default_min_count
 
+log = logging.getLogger("themafit")
+
 Side = tuple[str, Database, str]  # a label, the counts, and the word
 
 
 def _contrast(sides: list[Side], measure: str, k: int, relations: int, least: int) -> pa.Table:
     """For each relation, the partners whose scores favour one side most, then the other.
 
-    A side that never had the partner is given its own lowest score in the relation, or less.
+    A side that never had the partner is given 0, or the relation's lowest score if that is less.
     """
     found = [
         {
@@ -46,8 +49,8 @@ def _contrast(sides: list[Side], measure: str, k: int, relations: int, least: in
         for sign, (label, _, _) in zip((1, -1), sides, strict=True):
             favoured = [row for row in partners[relation] if sign * row[-1] > 0]
             best = sorted(favoured, key=lambda row: -abs(row[-1]))[: (k + 1) // 2]
-            rows += [(sides[0][0], sides[1][0], relation, label, *row) for row in best]
-    names = ["a", "b", "relation", "favours", "filler", "count_a", "count_b"]
+            rows += [(sides[0][2], sides[0][0], sides[1][0], relation, label, *row) for row in best]
+    names = ["word", "a", "b", "relation", "favours", "filler", "count_a", "count_b"]
     names += (f"{measure}_a", f"{measure}_b") if measure != "count" else ("score_a", "score_b")
     return pa.table(
         {name: [row[at] for row in rows] for at, name in enumerate((*names, "difference"))}
@@ -60,6 +63,11 @@ def _corpus_sides(db: Database, word: str, other: str) -> list[Side]:
     if not own:
         raise OptionError(f"there is no corpus besides {other!r} to contrast it with.")
     return [("+".join(own), Database(db.snapshot, own), word), (other, second, word)]
+
+
+def _names_a_corpus(db: Database, versus: str | None) -> bool:
+    """The only corpus of an index has none to be contrasted with."""
+    return versus in db.manifest.corpora and len(db.manifest.corpora) > 1
 
 
 def sketch(
@@ -82,14 +90,17 @@ def sketch(
     if db.holds_weights and measure != "plmi":
         raise OptionError("this index holds weights, which cannot be reweighed. Use plmi.")
     least = min_count or (0 if db.holds_weights else min(default_min_count(db), 3))
-    word = resolve_one(db, word, None)
-    pos = split_word(word)[1]
-    if versus in db.manifest.corpora and not versus_corpus:
-        versus, versus_corpus = None, versus
     if versus and versus_corpus:
         raise OptionError("contrast two words or two corpora, not both.")
-    if versus_corpus:
-        table = _contrast(_corpus_sides(db, word, versus_corpus), measure, k, relations, least)
+    corpus = versus if _names_a_corpus(db, versus) else versus_corpus
+    if corpus and db.corpora:  # the word may be in either
+        db = Database(db.snapshot, sorted({*db.corpora, corpus}))
+    word = resolve_one(db, word, None)
+    pos = split_word(word)[1]
+    if corpus:
+        if versus and frequencies(db, [namesake := f"{versus}-{pos}"]):
+            log.warning("Took %r for the corpus. For the word, give %s", versus, namesake)
+        table = _contrast(_corpus_sides(db, word, corpus), measure, k, relations, least)
     elif versus:
         other = resolve_one(db, versus, pos)
         table = _contrast([(word, db, word), (other, db, other)], measure, k, relations, least)

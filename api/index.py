@@ -198,7 +198,11 @@ class Index:
         `tables` names Arrow tables, pandas frames or sheets on disk for this and later queries.
         """
         rows = self.stream(query, parameters, tables=tables)
-        return self._out(rows.read_all())
+        if not self._pandas:
+            return rows.read_all()
+        from themafit.reports.tables import without_decimals
+
+        return self._out(without_decimals(rows.read_all()))
 
     def stream(
         self, query: str, parameters: Parameters = None, *, tables: Mapping[str, Any] | None = None
@@ -210,6 +214,10 @@ class Index:
                 from themafit.datasets.typed import read_typed
 
                 table = read_typed(table)
+            elif hasattr(table, "iloc"):
+                from themafit.datasets.frames import with_index_as_columns
+
+                table = with_index_as_columns(table)
             users_sql.add_table(db, name, table)
         return users_sql.stream(db, query, parameters)
 

@@ -1,7 +1,9 @@
 """The arguments and options that commands share."""
 
 import functools
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +40,12 @@ def pairs(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) 
     return dict(value.split("=", 1) for value in values)
 
 
+def bound(parameters: Mapping[str, str]) -> dict[str, str | Decimal]:
+    """Text takes the type of what it is compared with, so beside a count '2.5' would become 3."""
+    fraction = re.compile(r"[-+]?((\d+\.\d*|\.\d+)(e[-+]?\d+)?|\d+e-\d+)", re.IGNORECASE)
+    return {name: Decimal(v) if fraction.fullmatch(v) else v for name, v in parameters.items()}
+
+
 def comma_list(ctx: click.Context, option: click.Parameter, value: str | None) -> list[str] | None:
     return None if value is None else [part.strip() for part in value.split(",")]
 
@@ -54,6 +62,10 @@ def _spare_inputs(options: dict[str, Any]) -> None:
         inputs = [options.get(name) for name in ("items", "file", "vectors")]
         inputs += [*options.get("datasets", ()), *options.get("table", {}).values()]
         check_outputs(outputs, inputs)
+    if options.get("output") and options.get("format", "") is None:
+        from themafit.reports.tables import format_of
+
+        format_of(options["output"])  # a name that it refuses should not wait for the work
 
 
 def index_argument(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -9,6 +9,7 @@ import click
 
 from themafit.cli.common import (
     SPACE,
+    bound,
     index_argument,
     index_path,
     open_index,
@@ -78,7 +79,7 @@ def _read_query(file: str) -> str:
     multiple=True,
     callback=pairs,
     metavar="NAME=VALUE",
-    help="Bind $NAME, as text.",
+    help="Bind $NAME, as text, or as a number if it has decimals.",
 )
 @click.option(
     "-t",
@@ -118,7 +119,7 @@ def sql(
 
         piped = ["-"] if query in (None, "-") and not file else []
         check_outputs([output], [*piped, *named_in_query(text, param.values())])
-    if len((rows := index.stream(text, param, tables=table)).schema):
+    if len((rows := index.stream(text, bound(param), tables=table)).schema):
         emit(rows, format, output)
 
 
@@ -132,9 +133,7 @@ def sql(
 @click.option("--relations", type=click.IntRange(min=1), default=9, help="How many relations.")
 @click.option("--min-count", type=click.IntRange(min=1), help="The least count of a pair.")
 @click.option("--versus", metavar="WORD|CORPUS", help="Contrast with another word, or a corpus.")
-@click.option(
-    "--versus-corpus", metavar="CORPUS", help="The same, if a word has the corpus's name."
-)
+@click.option("--versus-corpus", metavar="CORPUS", help="The same, but never taken for a word.")
 @click.option("--html", type=click.Path(dir_okay=False), help="Write the sketch as a page.")
 @output_options
 def sketch(

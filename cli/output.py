@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from themafit.schema.words import printable
+
 if TYPE_CHECKING:
     from themafit.reports.tables import Rows
 
@@ -34,6 +36,11 @@ def emit(rows: "Rows", format: str | None, output: Path | None) -> None:
 
     if output is not None and str(output) != "-":
         write_table(rows, output, format)
+    elif format in (None, "table") and rows.schema.names == ["explain_key", "explain_value"]:
+        import pyarrow as pa
+
+        for plan in pa.table(rows)["explain_value"].to_pylist():
+            click.echo("\n".join(map(printable, plan.split("\n"))))
     elif (format or "table") in TEXT_WRITERS:
         TEXT_WRITERS[format or "table"](rows, sys.stdout)
     else:

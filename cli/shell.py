@@ -13,6 +13,7 @@ from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
+from themafit.cli.common import bound
 from themafit.cli.output import emit
 from themafit.datasets.overwrites import check_outputs, named_in_query
 from themafit.index import Index
@@ -55,7 +56,7 @@ class Shell:
         self.last_query = ""
 
     def _rows(self, query: str) -> pa.RecordBatchReader:
-        return self.index.stream(query, self.parameters, tables=self.tables)
+        return self.index.stream(query, bound(self.parameters), tables=self.tables)
 
     def _query(self, query: str) -> None:
         rows = self._rows(query)

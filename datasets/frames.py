@@ -42,6 +42,12 @@ def as_frame_like(table: pa.Table, data: Any) -> Any:
     return frame.iloc[:, len(_named_levels(data)) :].set_axis(labels)
 
 
+def with_index_as_columns(frame: Any) -> Any:
+    """After a `groupby`, the words are in the index."""
+    levels = _named_levels(frame)
+    return frame.reset_index(levels) if levels else frame
+
+
 def _is_frame(data: Any) -> bool:
     return hasattr(data, "iloc") and hasattr(data, "columns")
 

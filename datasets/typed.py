@@ -2,22 +2,30 @@
 
 import os
 import re
+from dataclasses import replace
 
 import pyarrow as pa
 
-from themafit.datasets.sheets import NO_VALUE, Sheet, is_number, read_sheet
+from themafit.datasets.grids import read_file, read_grid
+from themafit.datasets.sheets import NO_VALUE, Sheet, is_number, shape_sheet
 from themafit.schema.errors import InputError
 
 _CODE = re.compile(r"[-+−]?(0[0-9]|[0-9]{16,}$)")  # 007, or more digits than a float keeps
 
 
 def _are_numbers(cells: set[str]) -> bool:
-    return bool(cells) and all(map(is_number, cells)) and not any(map(_CODE.match, cells))
+    if not cells or not all(map(is_number, cells)) or any(map(_CODE.match, cells)):
+        return False
+    decimals = [cell for cell in cells if "." in cell]
+    return len({cell.rstrip("0") for cell in decimals}) == len(decimals)  # 1.1 beside 1.10
 
 
 def read_typed(path: str | os.PathLike[str]) -> pa.Table:
     """Columns that hold only numbers become numbers. All else stays text, as typed."""
-    sheet = read_sheet(path)
+    grid = read_grid(*read_file(path), None, None)
+    if grid.separator == " " and len(grid.rows[0]) == 1:  # one column, with phrases in it
+        grid = replace(grid, rows=[[" ".join(row)] for row in grid.rows], separator="\t")
+    sheet = shape_sheet(grid, columns=None, is_header=None)
     columns = {}
     for name, cells in sheet.cells.items():
         if _are_numbers(filled := set(cells) - {"", "NA"}):
@@ -40,9 +48,7 @@ def _with_numbers(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
         return column
     cells = [cell or "" for cell in column.to_pylist()]
     filled = {cell for cell in cells if cell.lower() not in NO_VALUE}
-    decimals = [cell for cell in filled if "." in cell]
-    # Labels such as 1.1 and 1.10 would become one.
-    if not _are_numbers(filled) or len({cell.rstrip("0") for cell in decimals}) < len(decimals):
+    if not _are_numbers(filled):
         return column
     sheet = Sheet("", pa.table({}), [0] * len(cells), {"": cells}, separator=",")
     try:

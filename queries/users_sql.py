@@ -28,6 +28,11 @@ _HARMLESS = {
     "MULTI": re.compile(_START + _READS, _FLAGS),
     "SELECT": re.compile(""),
 }
+_CREATED = re.compile(
+    rf"{_HARMLESS['CREATE'].pattern}{_START}(?:if\s+not\s+exists\b{_START})?"
+    r'(?:"?\w+"?\.)*"?(?P<name>\w*)',
+    _FLAGS,
+)
 _WRITES_LOGS = re.compile(r"enable_(logging|profiling)\W*\(", re.IGNORECASE)
 
 
@@ -41,12 +46,19 @@ def check_only_reads(db: Database, sql: str) -> list[duckdb.Statement]:
                 f"only queries and CREATE TEMP can run here, not {statement.type.name}: the index "
                 "is read-only. To save a result use -o FILE; for a database to change, `export`."
             )
+        if created := _CREATED.match(statement.query):
+            _check_free(db, created["name"])
     return list(statements)
 
 
-def add_table(db: Database, name: str, table: object) -> None:
+def _check_free(db: Database, name: str) -> None:
+    """The views would use the user's table or macro in place of their own."""
     if name.lower() in db.definitions:
-        raise QueryError(f"{name!r} is the name of a view. Call your table something else.")
+        raise QueryError(f"{name!r} is the name of a view or macro. Call yours something else.")
+
+
+def add_table(db: Database, name: str, table: object) -> None:
+    _check_free(db, name)
     with short_errors():
         db.connection.register(name, table)
 

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from themafit.reports.tables import text_width
+from themafit.schema.errors import OptionError
 from themafit.schema.files import replacing
 from themafit.schema.manifest import check_outside_index
 from themafit.schema.words import printable
@@ -44,7 +45,8 @@ def _legend(table: pa.Table) -> str:
     first, score = table.slice(0, 1).to_pylist()[0], table.column_names[-1]
     if "favours" in first:
         a, b = first["a"], first["b"]
-        return f"partner, count for {a}, count for {b}, difference in score (+ favours {a})"
+        word = "" if a == first["word"] else f"{first['word']}: "
+        return f"{word}partner, count for {a}, count for {b}, difference in score (+ favours {a})"
     return f"{first['word']}: partner, count, {score}"
 
 
@@ -73,5 +75,7 @@ def save_page(table: pa.Table, word: str, provenance: Mapping[str, object], path
         part = pa.Table.from_pylist(rows).select(shown)
         report.table(relation, part, caption=relation, digits=1, compact=True)
     check_outside_index(path)
+    if not path.parent.is_dir():
+        raise OptionError(f"cannot write {path}: there is no folder {path.parent}.")
     with replacing(path) as temporary:
         temporary.write_text(report.html(), encoding="utf-8")

@@ -44,6 +44,20 @@ def _values(column: pa.Array) -> list[Any]:
     return values
 
 
+def without_decimals(table: pa.Table) -> pa.Table:
+    """SQL's sum() gives decimals, which pandas holds as objects and cannot compute with."""
+
+    def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        if not pa.types.is_decimal(column.type):
+            return column
+        try:  # Arrow's direct cast to a float is not always the nearest
+            return column.cast(pa.string()).cast(pa.float64() if column.type.scale else pa.int64())
+        except pa.ArrowInvalid:
+            raise OptionError("a whole number is over 64 bits. Cast it to DOUBLE.") from None
+
+    return pa.Table.from_arrays(list(map(plain, table.columns)), table.column_names)
+
+
 def _write_tsv(rows: Rows, out: TextIO) -> None:
     def cells(values: list[Any]) -> list[str]:
         texts = ["" if value is None else str(value) for value in values]
@@ -90,12 +104,18 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _write_json(rows: Rows, out: TextIO) -> None:
+def _distinct_names(rows: Rows) -> list[str]:
+    """An object cannot hold a key twice, and Parquet's readers refuse a repeated column."""
     names: list[str] = []
     for name in rows.schema.names:
-        while name in names:  # an object cannot hold a key twice
+        while name in names:
             name += "_"
         names.append(name)
+    return names
+
+
+def _write_json(rows: Rows, out: TextIO) -> None:
+    names = _distinct_names(rows)
     encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
     before = "["
     for columns in _batches(rows):
@@ -150,9 +170,14 @@ def _write_aligned(rows: Rows, out: TextIO) -> None:
 def _write_parquet(rows: Rows, path: Path) -> None:
     import pyarrow.parquet as pq
 
-    with pq.ParquetWriter(path, rows.schema, compression="zstd") as writer:
+    def plain(part: pa.Table | pa.RecordBatch) -> pa.Table:
+        table = part if isinstance(part, pa.Table) else pa.Table.from_batches([part])
+        return without_decimals(table).rename_columns(_distinct_names(rows))
+
+    nothing = pa.Table.from_batches([], rows.schema)
+    with pq.ParquetWriter(path, plain(nothing).schema, compression="zstd") as writer:
         for part in [rows] if isinstance(rows, pa.Table) else rows:
-            writer.write(part)
+            writer.write(plain(part))
 
 
 def _write_xlsx(rows: Rows, path: Path) -> None:
@@ -190,10 +215,17 @@ TEXT_WRITERS: dict[str, Callable[[Rows, TextIO], None]] = {
 }
 BINARY_WRITERS = {"parquet": _write_parquet, "xlsx": _write_xlsx}
 FORMATS = (*TEXT_WRITERS, *BINARY_WRITERS)
+_OTHER_FORMATS = re.compile(
+    "gz|bz2|xz|zst|zip|xls|ods|jsonl|ndjson|arrow|feather|pq|rds|rdata|sav|dta|db|duckdb|sqlite3?"
+)
 
 
 def format_of(path: Path) -> str:
     suffix = path.suffix.lower().lstrip(".")
+    if _OTHER_FORMATS.fullmatch(suffix):
+        raise OptionError(
+            f"cannot write a .{suffix} file. Use .tsv, .csv, .json, .parquet or .xlsx."
+        )
     return suffix if suffix in FORMATS else "tsv"
 
 

@@ -14,9 +14,10 @@ import pyarrow.parquet as pq
 import pytest
 from corpora import conllu, event, rows, run, write
 
-from themafit import Index, OptionError
+from themafit import Index, OptionError, QueryError
 from themafit.cli.main import COMMANDS
 from themafit.ingest.resources import plan_budget
+from themafit.reports.tables import write_table
 
 ODD = ["o'clock", "<b>", "=sum", "-1", "\x1b[31m"]
 THEMAFIT = [sys.executable, "-m", "themafit"]
@@ -352,3 +353,73 @@ def test_columns_that_pass_through_keep_their_numbers_and_codes(everyday, tmp_pa
         cells = zip(*openpyxl.load_workbook(book).active.values, strict=True)
         saved = {name: values for name, *values in cells if name in columns}
         assert saved == columns | {"z": [-1.5, "n/a"], "rating": [6.5, 7]}
+
+
+def test_a_parameter_with_decimals_is_not_rounded(everyday):
+    def value(query, parameter):
+        result = run("sql", everyday.path, query, "-p", f"n={parameter}", "--format", "tsv")
+        return result.stdout.split()[-1]
+
+    assert value("SELECT min(count) AS n FROM triples WHERE count > $n", "2.5") == "3"
+    assert value("SELECT min(count) AS n FROM triples WHERE count > $n", "6e-1") == "1"
+    assert value("SELECT $n::TEXT AS n", "2.50") == "2.50"
+    assert value("SELECT count(*) AS n FROM words WHERE lemma = $n", "1984") == "0"
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "CREATE TEMP MACRO total(x) AS 0",
+        'create or replace temporary table "Files" AS SELECT 1',
+        "CREATE TEMP VIEW IF NOT EXISTS /* mine */ temp.main.stored_words AS SELECT 1",
+    ],
+)
+def test_a_query_cannot_redefine_what_the_views_are_made_of(everyday, definition):
+    with pytest.raises(QueryError, match="something else"):
+        Index(everyday.path).sql(definition)
+
+
+def test_a_users_table_keeps_its_words_and_labels(everyday, tmp_path):
+    def read(table):
+        return everyday.sql("FROM mine", tables={"mine": table}).to_pydict()
+
+    words = ["knife", "ice cream", "pick up"]
+    assert read(write(tmp_path / "a.csv", "\n".join(["word", *words]))) == {"word": words}
+    labelled = read(write(tmp_path / "b.csv", "item,n\n1.1,1.50\n1.10,2\n"))
+    assert labelled == {"item": ["1.1", "1.10"], "n": [1.5, 2]}
+    means = pd.DataFrame({"verb": ["cut", "cut"], "n": [1, 2]}).groupby("verb").sum()
+    assert read(means) == {"verb": ["cut"], "n": [3]}
+
+
+def test_sums_and_repeated_names_reach_pandas_as_plain_columns(everyday, tmp_path):
+    query = "SELECT sum(count) AS n, sum(count) * 0.5 AS half, 1 AS n FROM triples"
+    run("sql", everyday.path, query, "-o", tmp_path / "a.parquet")
+    saved = pd.read_parquet(tmp_path / "a.parquet")
+    assert list(saved) == ["n", "half", "n_"]
+    for frame in (saved, Index(everyday.path, pandas=True).sql(query)):
+        assert [dtype.kind for dtype in frame.dtypes] == ["i", "f", "i"]
+    assert (
+        str(2**100) in run("sql", everyday.path, f"SELECT {2**100} AS n", "--format", "tsv").stdout
+    )
+
+
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.xls", "a.jsonl", "a.duckdb"])
+def test_no_tsv_is_saved_under_the_name_of_another_format(everyday, tmp_path, name):
+    with pytest.raises(OptionError, match=r"\.tsv"):
+        write_table(everyday.info(), tmp_path / name)
+    assert not (tmp_path / name).exists()
+
+
+def test_a_plan_is_shown_in_lines(everyday):
+    assert "\\n" not in run("sql", everyday.path, "EXPLAIN FROM words").stdout
+
+
+def test_a_contrast_of_corpora_finds_its_word_in_either(build, tmp_path, caplog):
+    index = build(conllu(event("dog", "see", "main"), event("dog", "see", "news")))
+    assert index.sketch("news", versus="main", measure="count").num_rows == 0  # two words
+    index.ingest(write(tmp_path / "b", conllu(event("cat", "eat", "fish"))), corpus="news")
+    screen = run("sketch", index.path, "cat", "--corpus", "main", "--versus", "news").stdout
+    assert screen.startswith("cat-n: ")
+    assert "eat-v" in screen
+    index.sketch("dog", versus="news")
+    assert "For the word, give news-n" in caplog.text
