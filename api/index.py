@@ -35,7 +35,9 @@ RoleDefinitions = Mapping[str, Sequence[str] | str]
 
 def _paths(paths: Sequence[PathLike | Sequence[PathLike]]) -> list[Path]:
     flat = (p for some in paths for p in ([some] if isinstance(some, str | os.PathLike) else some))
-    return [Path(path).expanduser() for path in flat]
+    if "" in (named := list(flat)):  # as from an unset variable
+        raise OptionError("a path is empty. For the working folder, write a dot.")
+    return [Path(path).expanduser() for path in named]
 
 
 def _known(options: dict[str, Any], taker: Callable[..., Any]) -> dict[str, Any]:

@@ -15,16 +15,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("themafit")
 
-
-def _not_empty(ctx: click.Context, _: click.Parameter, paths: tuple[str, ...]) -> tuple[str, ...]:
-    if "" in paths:
-        raise click.BadParameter("a path is empty. For the working folder, write a dot.")
-    return paths
-
-
-_paths = click.argument(
-    "paths", nargs=-1, required=True, type=click.Path(allow_dash=True), callback=_not_empty
-)
+_paths = click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True))
 _corpus = click.option("--corpus", default="main", show_default=True, help="The corpus to add to.")
 _encoding = click.option("--encoding", help="The files' encoding, such as latin-1. Default: UTF-8.")
 _as_new = click.option(

@@ -1,10 +1,10 @@
 """Running users' own SQL, which may read anything and write nothing."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import duckdb
 import pyarrow as pa
@@ -80,11 +80,16 @@ def _batches(db: Database, reader: pa.RecordBatchReader) -> Iterator[pa.RecordBa
             yield batch
 
 
+def _plain(value: Any) -> Any:
+    """The engine takes no numpy values, which is what a pandas frame gives."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 def _own_parameters(statement: str, parameters: Parameters, last: bool) -> Parameters:
-    if isinstance(parameters, dict):
+    if isinstance(parameters, Mapping):
         named = set(re.findall(r"\$(\w+)", statement))
-        return {name: value for name, value in parameters.items() if name in named} or None
-    return parameters or None if last else None
+        return {name: _plain(value) for name, value in parameters.items() if name in named} or None
+    return list(map(_plain, parameters)) if last and parameters else None
 
 
 def _start(db: Database, sql: str, bound: Parameters) -> pa.RecordBatchReader | None:

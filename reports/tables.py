@@ -37,6 +37,8 @@ def _batches(rows: Rows) -> Iterator[list[list[Any]]]:
 
 
 def _values(column: pa.Array) -> list[Any]:
+    if getattr(column.type, "unit", None) == "ns" and not pa.types.is_duration(column.type):
+        column = column.cast(pa.string())  # finer than Python's own times
     values: list[Any] = column.to_pylist()
     if pa.types.is_decimal(column.type):  # what SQL's sum() gives
         number = int if column.type.scale == 0 else float
@@ -101,6 +103,10 @@ def _write_csv(rows: Rows, out: TextIO) -> None:
 
 
 def _finite(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    if isinstance(value, dict):
+        return {key: _finite(inner) for key, inner in value.items()}
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow.parquet as pq
@@ -271,6 +272,20 @@ def test_quick_commands_do_all_their_work_without_numpy(everyday, tmp_path, suff
         assert run(name, everyday.path, *rest, "-o", outputs[1]).exit_code == 0
         if suffix != "xlsx":  # which holds the time of writing
             assert outputs[0].read_bytes() == outputs[1].read_bytes()
+
+
+def test_unusual_values_go_into_and_out_of_sql(everyday):
+    query = "SELECT ['nan'::DOUBLE] AS a, '2020-01-01 00:00:00.123456789'::TIMESTAMP_NS AS b"
+    command = [*THEMAFIT, "sql", everyday.path, query, "--format", "json"]
+    printed = subprocess.run(command, capture_output=True, check=True).stdout
+    assert json.loads(printed) == [{"a": [None], "b": "2020-01-01 00:00:00.123456789"}]
+    bound = everyday.sql("SELECT ? AS n, ? AS words", [np.int64(3), np.array(["a", "b"])])
+    assert bound.to_pylist() == [{"n": 3, "words": ["a", "b"]}]
+
+
+def test_an_empty_path_is_not_the_working_folder(tmp_path):
+    with pytest.raises(OptionError, match="a path is empty"):
+        Index(tmp_path / "index").ingest("")
 
 
 def test_progress_shows_rate_and_time_left_only_when_wanted(tmp_path, monkeypatch):

@@ -294,7 +294,8 @@ def test_what_lies_beside_a_corpus_is_passed_over(tmp_path, caplog, name):
 def test_an_unset_shell_variable_is_not_the_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(write(tmp_path / "here" / "a.conllu", CLEAN).parent)
     result = run("ingest", tmp_path / "index", "")
-    assert result.exit_code == 2
+    assert result.exit_code == 1
+    assert "a path is empty" in result.stderr
     assert not (tmp_path / "index").exists()
 
 
