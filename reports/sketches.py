@@ -9,9 +9,8 @@ from typing import Any
 import pyarrow as pa
 
 from themafit.reports.tables import text_width
-from themafit.schema.errors import OptionError
 from themafit.schema.files import replacing
-from themafit.schema.manifest import check_outside_index
+from themafit.schema.manifest import check_result_file
 from themafit.schema.words import printable
 
 GAP = 4
@@ -74,8 +73,6 @@ def save_page(table: pa.Table, word: str, provenance: Mapping[str, object], path
     for relation, rows in _by_relation(table).items():
         part = pa.Table.from_pylist(rows).select(shown)
         report.table(relation, part, caption=relation, digits=1, compact=True)
-    check_outside_index(path)
-    if not path.parent.is_dir():
-        raise OptionError(f"cannot write {path}: there is no folder {path.parent}.")
+    check_result_file(path)
     with replacing(path) as temporary:
         temporary.write_text(report.html(), encoding="utf-8")

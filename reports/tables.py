@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from themafit.schema.errors import OptionError, check_choice
 from themafit.schema.files import replacing
-from themafit.schema.manifest import check_outside_index
+from themafit.schema.manifest import check_result_file
 from themafit.schema.words import printable
 
 log = logging.getLogger("themafit")
@@ -248,9 +248,7 @@ def write_table(rows: Rows, path: Path | str, format: str | None = None) -> None
             with open(target, "w", encoding="utf-8", newline="") as out:
                 TEXT_WRITERS[format](rows, out)
 
-    check_outside_index(path)
-    if not path.parent.is_dir():
-        raise OptionError(f"cannot write {path}: there is no folder {path.parent}.")
+    check_result_file(path)
     if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
         write(path)
     else:

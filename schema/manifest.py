@@ -93,6 +93,12 @@ def check_outside_index(path: Path) -> None:
                 raise OptionError(f"{path} belongs to an index. Write somewhere else.")
 
 
+def check_result_file(path: Path) -> None:
+    check_outside_index(path)
+    if not path.parent.is_dir():
+        raise OptionError(f"cannot write {path}: there is no folder {path.parent}.")
+
+
 def check_index_path(index: Path) -> None:
     """Arrow and DuckDB open only paths that are text."""
     path = str(index.absolute())

@@ -121,7 +121,7 @@ def expect(
     (question,) = pose(engine.db, words, [slot], [None])
     if question.problem and not engine.scorer(settings).open_vocabulary:
         raise UnknownWordError(question.problem)
-    log.info("Given %s", question.description.removesuffix(", "))
+    log.info("Given %s", question.description)
     return with_provenance(
         _numbered(_ranked(engine, question.context, settings), top), engine, settings
     )

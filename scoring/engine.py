@@ -56,11 +56,8 @@ def pose(
         candidate, named = fillers[text, key[0]] if text else (None, "")
         if candidate and candidate.problem:
             problem = f"{problem}; {candidate.problem}" if problem else candidate.problem
-        questions.append(
-            Question(
-                context, candidate, description + named if named else description[:-2], problem
-            )
-        )
+        description = (description + named).removesuffix(", ")
+        questions.append(Question(context, candidate, description, problem))
     return questions
 
 

@@ -115,6 +115,7 @@ def run(
     # All sets at once, and the largest k first, so that vectors are fetched once.
     scored = {s: engine.score(everything, s) for s in sorted(grid, key=lambda s: -s.k)}
     varied = [n for n in VARIED if n not in _SETTING and len({getattr(s, n) for s in grid}) > 1]
+    provenance = {settings: engine.provenance(settings) for settings in grid}
     rows, per_item, start = [], [], 0
     for items, posed in zip(sets, questions, strict=True):
         tables = [scored[settings].slice(start, len(posed)) for settings in grid]
@@ -126,7 +127,7 @@ def run(
             for results in evaluate(scores, human, chosen):
                 rows += [
                     {"dataset": items.name, "group": group, **_labels(settings, varied), **result}
-                    | {"provenance": engine.provenance(settings)}
+                    | {"provenance": provenance[settings]}
                     for settings, result in zip(grid, results, strict=True)
                 ]
         own = _as_text(items.table)

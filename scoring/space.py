@@ -136,8 +136,10 @@ class Space:
         for places in stretches:
             parts.append(self._fetch_stretch([words[place] for place in places]))
             meter.advance()
-        matrix, features = parts[0] if len(parts) == 1 else _stacked(parts)
-        if len(stretches) > 1:
+        if len(parts) == 1:
+            matrix, features = parts[0]
+        else:
+            matrix, features = _stacked(parts)
             matrix = matrix[np.argsort(np.concatenate(stretches))]
         return {
             "words": pa.array(words, pa.string()),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from themafit.schema.words import normalise, split_word
 
-_ARTICLES = {"n": re.compile(r"^(the|an?|some|his|her|their) "), "v": re.compile(r"^to ")}
+ARTICLES = {"n": re.compile(r"^(the|an?|some|his|her|their) "), "v": re.compile(r"^to ")}
 _AUXILIARIES = re.compile(
     r"^((am|is|are|was|were|be|been|being|has|have|had|having|do|does|did|will|would|shall|should"
     r"|can|could|may|might|must|not|cannot|\w+n['’]t) )+"
@@ -29,7 +29,7 @@ class Typed:
     def read(text: str, pos: str) -> "Typed":
         lemma, suffix = split_word(re.sub(r"[ \t\r\n]+", " ", normalise(text)).strip(" "))
         pos = suffix or pos
-        bare = _ARTICLES[pos].sub("", lemma) if pos in _ARTICLES else lemma
+        bare = ARTICLES[pos].sub("", lemma) if pos in ARTICLES else lemma
         return Typed(lemma, bare, pos, suffix is not None)
 
     def phrases(self) -> list[tuple[str, bool]]:

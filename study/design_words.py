@@ -1,14 +1,12 @@
 """From the words that a user typed into a sheet of items to the words of the index."""
 
-import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from themafit.schema.database import Database
 from themafit.schema.words import normalise, split_word
 from themafit.scoring.resolution import Resolved, resolve_all
-
-_ARTICLE = re.compile(r"^(the|an?|some|his|her|their) ")
+from themafit.scoring.typed_words import ARTICLES
 
 
 class Word(NamedTuple):
@@ -27,7 +25,7 @@ def resolve_words(db: Database, texts: Collection[tuple[str, str]]) -> dict[tupl
 
 
 def _word(text: str, found: Resolved) -> Word:
-    typed = _ARTICLE.sub("", " ".join(split_word(normalise(text))[0].split()))
+    typed = ARTICLES["n"].sub("", " ".join(split_word(normalise(text))[0].split()))
     lemma, pos = split_word(found.word)
     # `ice cream` is measured by its head, but `cream` would be another item.
     keep = found.by_head and (pos != "v" or typed.startswith(f"{lemma} "))
