@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
-from corpora import write
+from corpora import ODD, conllu, event, write
 from hypothesis import HealthCheck, settings
 
 from themafit import Index
@@ -51,6 +51,11 @@ def build(tmp_path):
         return index
 
     return build
+
+
+@pytest.fixture
+def odd(build):
+    return build(conllu(*(event("dog", "see", word) for word in ODD)))
 
 
 @pytest.fixture

@@ -1,11 +1,14 @@
 """Small model-written corpora for the tests, in a notation that fits a sentence on a line."""
 
 import random
+import sys
 
 from click.testing import CliRunner
 
 from themafit.cli.main import cli
 
+ODD = ["o'clock", "<b>", "=sum", "-1", "\x1b[31m"]
+THEMAFIT = [sys.executable, "-m", "themafit"]
 COUNT_VIEWS = ("words", "forms", "triples", "coarguments", "window_pairs")
 UPOS = {"NN": "NOUN", "NNS": "NOUN", "NNP": "PROPN", "PRP": "PRON", "PRP$": "PRON", "JJ": "ADJ"}
 UPOS |= {"RB": "ADV", "DT": "DET", "IN": "ADP", "TO": "ADP", "RP": "ADP", "CC": "CCONJ"}
