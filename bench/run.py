@@ -36,7 +36,7 @@ def main() -> None:
     if unknown := set(options.sections) - set(sections):
         parser.error(f"unknown sections: {', '.join(unknown)}")
     # As pip does for users. An editable install might otherwise compile at every start.
-    for package in Path(__file__).parents[1].glob("*/__init__.py"):
+    for package in Path(__file__).parents[1].glob("[a-z]*/__init__.py"):
         compileall.compile_dir(package.parent, quiet=1)
     memory = psutil.virtual_memory().total / 2**30
     print(f"{os.cpu_count()} cores, {memory:.0f} GiB, Python {platform.python_version()}")

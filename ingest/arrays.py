@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from themafit.schema.errors import ThemafitError
-from themafit.schema.words import normalise
+from ..schema.errors import ThemafitError
+from ..schema.words import normalise
 
 Array = NDArray[Any]
 MAX_PAIRS = 10_000_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from themafit.ingest.arrays import Array, encode, sort_names, sort_rows, where
+from .arrays import Array, encode, sort_names, sort_rows, where
 
 DOMAINS = ("word", "relation", "form")
 ORDERED_DOMAINS = ("word", "relation")

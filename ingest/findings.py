@@ -3,9 +3,9 @@
 import logging
 from collections import Counter
 
-from themafit.ingest.batches import EXAMPLES_KEPT, Findings
-from themafit.ingest.sources import Source
-from themafit.schema.errors import InputError
+from ..schema.errors import InputError
+from .execute.batches import EXAMPLES_KEPT, Findings
+from .read.sources import Source
 
 log = logging.getLogger("themafit")
 

@@ -6,24 +6,24 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from themafit.ingest import findings
-from themafit.ingest.batches import Findings
-from themafit.ingest.files import File, check_request, find_files
-from themafit.ingest.jobs import plan_jobs
-from themafit.ingest.layouts import LAYOUTS, Layout, from_columns
-from themafit.ingest.ledger import PARSED_AS, Ledger, Record
-from themafit.ingest.maintenance import compact
-from themafit.ingest.publishing import publish
-from themafit.ingest.resources import Budget, plan_budget
-from themafit.ingest.runs import Run
-from themafit.ingest.schemes import SCHEMES
-from themafit.ingest.sources import Source, inspect, note_all, settle_schemes
-from themafit.ingest.staging import staging
-from themafit.ingest.store import Store, check_same_extraction, writing
-from themafit.ingest.workers import Workers
-from themafit.schema.errors import InputError, OptionError, check_choice
-from themafit.schema.manifest import LINK_KINDS, Extraction
-from themafit.schema.progress import Meter, Progress
+from ..schema.errors import InputError, OptionError, check_choice
+from ..schema.manifest import LINK_KINDS, Extraction
+from ..schema.progress import Meter, Progress
+from . import findings
+from .execute.batches import Findings
+from .execute.jobs import plan_jobs
+from .execute.resources import Budget, plan_budget
+from .execute.workers import Workers
+from .extract.schemes import SCHEMES
+from .read.files import File, check_request, find_files
+from .read.layouts import LAYOUTS, Layout, from_columns
+from .read.sources import Source, inspect, note_all, settle_schemes
+from .store.commits import Store, check_same_extraction, writing
+from .store.ledger import PARSED_AS, Ledger, Record
+from .store.maintenance import compact
+from .store.publishing import publish
+from .store.runs import Run
+from .store.staging import staging
 
 log = logging.getLogger("themafit")
 
@@ -113,7 +113,7 @@ def _workers(budget: Budget, scheduler: str | None, index: Path) -> Iterator[Wor
     if scheduler is None:
         yield Workers(budget)
         return
-    from themafit.ingest.cluster import cluster_workers
+    from .execute.cluster import cluster_workers
 
     with cluster_workers(scheduler, budget, index) as workers:
         yield workers
@@ -198,7 +198,7 @@ def ingest(
         with staging(index, corpus, paths) as folder:
             files = find_files(paths, index, folder, options.encoding)
             if options.parse:
-                from themafit.ingest.parsing import parse_files
+                from .read.parsing import parse_files
 
                 keep = Path(options.keep_parses).expanduser() if options.keep_parses else None
                 sources = parse_files(

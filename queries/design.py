@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from themafit.schema.database import Database
+from ..schema.database import Database
 
 
 def verbs_with_patients(

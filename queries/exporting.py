@@ -6,8 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from themafit.schema.catalog import literal, statements_for, written
-from themafit.schema.database import Database, connect, short_errors
+from ..schema.catalog import literal, statements_for, written
+from ..schema.database import Database, connect, short_errors
 
 BATCH_ROWS = 100_000
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from themafit.queries.words import if_few
-from themafit.schema.database import Database
+from ..schema.database import Database
+from .words import if_few
 
 _RANKED = """
 WITH cells AS (

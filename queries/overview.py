@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from themafit.schema.database import Database
-from themafit.schema.errors import check_choice
+from ..schema.database import Database
+from ..schema.errors import check_choice
 
 MEASURES = ("logdice", "plmi", "pmi", "ppmi", "log_likelihood", "t_score", "count")
 

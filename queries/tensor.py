@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 
-from themafit.schema.database import Database
+from ..schema.database import Database
 
 # From this word up to, but without, that one. None leaves the end open.
 Span = tuple[str, str | None]

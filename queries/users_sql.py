@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import duckdb
 import pyarrow as pa
 
-from themafit.schema.database import Database, Parameters, short_errors
-from themafit.schema.errors import QueryError
+from ..schema.database import Database, Parameters, short_errors
+from ..schema.errors import QueryError
 
 Result = TypeVar("Result")
 BATCH_ROWS = 50_000

@@ -6,8 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from themafit.queries.words import if_few
-from themafit.schema.database import Database
+from ..schema.database import Database
+from .words import if_few
 
 ROWS_AT_ONCE = 25_000_000
 LONGEST_LIST = 10_000

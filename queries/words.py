@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import pyarrow as pa
 
-from themafit.schema.database import Database
+from ..schema.database import Database
 
 SPELLING_VOCABULARY = 40_000
 FEW_WORDS = 60

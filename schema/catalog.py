@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from themafit.schema.manifest import Segment
+from .manifest import Segment
 
 _STATEMENT = re.compile(r"((?:^--.*\n)*)^(CREATE (TABLE|MACRO|VIEW) (\w+)[^;]*);", re.MULTILINE)
 _BY_CORPUS = {"words": "pooled_words", "triples": "pooled_triples", "plmi": "weighted_links"}

@@ -14,9 +14,9 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from themafit.schema.catalog import definitions, statements_for, used_by
-from themafit.schema.errors import OptionError, QueryError, StoreError
-from themafit.schema.snapshot import Snapshot
+from .catalog import definitions, statements_for, used_by
+from .errors import OptionError, QueryError, StoreError
+from .snapshot import Snapshot
 
 log = logging.getLogger("themafit.sql")
 

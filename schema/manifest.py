@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from themafit.schema.errors import OptionError, StoreError
+from .errors import OptionError, StoreError
 
 FORMAT_VERSION = 1
 # Raise this when a change to the extraction rules changes counts: the two must not be mixed.

@@ -8,16 +8,9 @@ from typing import IO
 
 import portalocker
 
-from themafit.schema.errors import StoreError
-from themafit.schema.files import checksum
-from themafit.schema.manifest import (
-    GENERATIONS,
-    SEGMENTS,
-    STAGING,
-    Manifest,
-    Segment,
-    read_manifest,
-)
+from .errors import StoreError
+from .files import checksum
+from .manifest import GENERATIONS, SEGMENTS, STAGING, Manifest, Segment, read_manifest
 
 UNFINISHED = "unfinished.json"
 

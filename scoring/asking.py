@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from themafit.schema.errors import OptionError, UnknownWordError
-from themafit.schema.words import split_word
-from themafit.scoring.engine import Engine, Question, pose
-from themafit.scoring.resolution import resolve_one
-from themafit.scoring.roles import HEAD, MODIFIER, SIMILAR, VERB, Context, pos_of_role
-from themafit.scoring.settings import Settings, check_count, check_text
-from themafit.scoring.slots import ranked_fillers
+from ..schema.errors import OptionError, UnknownWordError
+from ..schema.words import split_word
+from .engine import Engine, Question, pose
+from .prototypes.slots import ranked_fillers
+from .roles import HEAD, MODIFIER, SIMILAR, VERB, Context, pos_of_role
+from .settings import Settings, check_count, check_text
+from .words.resolution import resolve_one
 
 if TYPE_CHECKING:
-    from themafit.datasets.items import Items
+    from ..stimuli.items import Items
 
 log = logging.getLogger("themafit")
 
@@ -24,7 +24,7 @@ def _role_name(engine: Engine, role: str) -> str:
     check_text("role", role)
     name = role.strip().lower()
     if name not in (*engine.roles.relations, VERB, MODIFIER):
-        from themafit.datasets.headings import Vocabulary
+        from ..stimuli.headings import Vocabulary
 
         name = Vocabulary(engine.roles.relations).role(role) or name
         engine.roles.check(name)
@@ -84,7 +84,7 @@ def score(
     questions = questions_of(engine, items)
     scored = engine.score(questions, settings, explain=explain)
     if covariates:
-        from themafit.scoring.covariates import covariates_of
+        from .covariates import covariates_of
 
         for name, column in covariates_of(engine.db, engine.roles, questions).items():
             scored = scored.append_column(name, column)

@@ -14,7 +14,7 @@ import platformdirs
 import pyarrow as pa
 import xxhash
 
-from themafit.schema.manifest import VERSION
+from ..schema.manifest import VERSION
 
 log = logging.getLogger("themafit")
 

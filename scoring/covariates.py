@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from themafit.queries.overview import pair_counts
-from themafit.queries.words import frequencies
-from themafit.schema.database import Database
-from themafit.scoring.engine import Question
-from themafit.scoring.roles import HEAD, SIMILAR, VERB, Roles
-from themafit.scoring.settings import Settings
+from ..queries.overview import pair_counts
+from ..queries.words import frequencies
+from ..schema.database import Database
+from .engine import Question
+from .roles import HEAD, SIMILAR, VERB, Roles
+from .settings import Settings
 
 
 def _anchor(question: Question) -> tuple[str, str] | None:

@@ -6,14 +6,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from themafit.schema.database import Database
-from themafit.schema.errors import StoreError, check_choice
-from themafit.schema.progress import Progress
-from themafit.scoring.resolution import Resolved, resolve_all
-from themafit.scoring.roles import Context, Roles, pos_of_role
-from themafit.scoring.scorer import Scorer
-from themafit.scoring.settings import BACKOFF, Settings
-from themafit.scoring.slots import Fetched
+from ..schema.database import Database
+from ..schema.errors import StoreError, check_choice
+from ..schema.progress import Progress
+from .prototypes.slots import Fetched
+from .roles import Context, Roles, pos_of_role
+from .scorer import Scorer
+from .settings import BACKOFF, Settings
+from .words.resolution import Resolved, resolve_all
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,14 +71,14 @@ class Engine:
 
     def provenance(self, settings: Settings) -> str:
         if settings.vectors:  # a name does not say which vectors the file held
-            from themafit.scoring.pretrained import load_pretrained
+            from .vectors.pretrained import load_pretrained
 
             digest = load_pretrained(settings.vectors, self.progress).digest
             settings = replace(settings, vectors=f"{settings.vectors}#{digest}")
         return settings.provenance(self.db, self.roles.own)
 
     def space(self, settings: Settings) -> Any:
-        from themafit.scoring.space import Space
+        from .vectors.space import Space
 
         key = Space.key(settings)
         if key not in self._spaces:
@@ -87,8 +87,8 @@ class Engine:
         return self._spaces[key]
 
     def prototype_scorer(self, settings: Settings) -> Any:
-        from themafit.scoring.methods import METHODS
-        from themafit.scoring.prototypes import PrototypeScorer
+        from .prototypes.methods import METHODS
+        from .prototypes.scorer import PrototypeScorer
 
         check_choice("method", settings.method, [*METHODS, BACKOFF])
         return PrototypeScorer(self.db, self.roles, settings, self.space(settings), self._slots)
@@ -101,8 +101,8 @@ class Engine:
         if settings.method != BACKOFF:
             scorer: Scorer = self.prototype_scorer(settings)
             return scorer
-        from themafit.scoring.backoff.scorer import BackoffScorer
-        from themafit.scoring.pretrained import load_pretrained
+        from .backoff.scorer import BackoffScorer
+        from .vectors.pretrained import load_pretrained
 
         # By the state of the file, which may be written again while a notebook is open.
         key = (BACKOFF, settings.vectors and load_pretrained(settings.vectors, self.progress).key)

@@ -4,12 +4,12 @@ import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from themafit.queries.fillers import Route
-from themafit.queries.words import relation_counts
-from themafit.schema.database import Database
-from themafit.schema.errors import OptionError, check_choice
-from themafit.schema.words import VERB_LINK, inverse
-from themafit.scoring.settings import Settings
+from ..queries.fillers import Route
+from ..queries.words import relation_counts
+from ..schema.database import Database
+from ..schema.errors import OptionError, check_choice
+from ..schema.words import VERB_LINK, inverse
+from .settings import Settings
 
 log = logging.getLogger("themafit")
 

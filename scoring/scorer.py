@@ -6,7 +6,7 @@ from typing import Protocol
 
 import pyarrow as pa
 
-from themafit.scoring.roles import Context
+from .roles import Context
 
 # Sums come in an order that the engine chooses, which would otherwise show in the last digits.
 DIGITS = 10

@@ -6,12 +6,12 @@ from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
-from themafit.schema.errors import OptionError, check_choice
-from themafit.schema.manifest import VERSION
-from themafit.schema.words import PARTS_OF_SPEECH
+from ..schema.errors import OptionError, check_choice
+from ..schema.manifest import VERSION
+from ..schema.words import PARTS_OF_SPEECH
 
 if TYPE_CHECKING:
-    from themafit.schema.database import Database
+    from ..schema.database import Database
 
 log = logging.getLogger("themafit")
 

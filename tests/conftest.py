@@ -7,7 +7,7 @@ from corpora import ODD, conllu, event, write
 from hypothesis import HealthCheck, settings
 
 from themafit import Index
-from themafit.demo.corpus import write_corpus
+from themafit.interfaces.demo.corpus import write_corpus
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -63,8 +63,8 @@ def small_batches(monkeypatch):
     """Cut the work into pieces of a given size, to reach with little text what much text does."""
 
     def resize(batch_bytes, part_rows=50):
-        monkeypatch.setattr("themafit.ingest.resources.LARGEST_BATCH", batch_bytes)
-        monkeypatch.setattr("themafit.ingest.resources.LARGEST_PART", part_rows)
+        monkeypatch.setattr("themafit.ingest.execute.resources.LARGEST_BATCH", batch_bytes)
+        monkeypatch.setattr("themafit.ingest.execute.resources.LARGEST_PART", part_rows)
 
     return resize
 

@@ -5,7 +5,7 @@ import sys
 
 from click.testing import CliRunner
 
-from themafit.cli.main import cli
+from themafit.interfaces.cli.main import cli
 
 ODD = ["o'clock", "<b>", "=sum", "-1", "\x1b[31m"]
 THEMAFIT = [sys.executable, "-m", "themafit"]

@@ -4,6 +4,7 @@ import ast
 import hashlib
 import re
 import tomllib
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -17,54 +18,50 @@ MAY_IMPORT = {
     "schema": set(),
     "ingest": {"schema"},
     "queries": {"schema"},
-    "datasets": {"schema"},
-    "reports": {"scoring", "schema"},
-    "demo": set(),
-    "scoring": {"queries", "datasets", "schema"},
-    "exports": {"scoring", "queries", "schema"},
-    "papers": {"scoring", "queries", "datasets", "reports", "schema"},
-    "study": {"scoring", "queries", "datasets", "reports", "schema"},
+    "stimuli": {"ingest", "schema"},
+    "scoring": {"stimuli", "queries", "schema"},
+    "outputs": {"scoring", "queries", "schema"},
+    "studies": {"outputs", "scoring", "stimuli", "queries", "schema"},
 }
-MAY_IMPORT["api"] = set(MAY_IMPORT)
-MAY_IMPORT["cli"] = set(MAY_IMPORT) - {"queries"}
+MAY_IMPORT["interfaces"] = set(MAY_IMPORT)
 
 
 def imported_folders(path):
+    package = ".".join(["themafit", *path.parent.relative_to(ROOT).parts])
     for node in ast.walk(ast.parse(path.read_text())):
-        modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        modules += [node.module] if isinstance(node, ast.ImportFrom) else []
-        for package, _, rest in (module.partition(".") for module in modules):
-            if package == "themafit":
-                yield folder if (folder := rest.partition(".")[0]) in MAY_IMPORT else "api"
+        if isinstance(node, ast.ImportFrom) and node.level:
+            name = resolve_name("." * node.level + (node.module or ""), package)
+            yield [*name.split("."), "the root"][1]
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.module.startswith("themafit"), f"{path}: editors need a relative import"
 
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_imports_run_one_way(folder):
-    files = [path for path in (ROOT / folder).rglob("*.py") if path.name != "__main__.py"]
+    files = list((ROOT / folder).rglob("*.py"))
     assert files
     for path in files:
         assert set(imported_folders(path)) <= MAY_IMPORT[folder] | {folder}, path
 
 
 def test_every_folder_ships_and_the_version_is_one():
-    shipped = {
-        name.removeprefix("themafit").lstrip(".") or "api"
-        for name in PROJECT["tool"]["setuptools"]["packages"]
-    }
     found = {
-        p.parent.relative_to(ROOT)
+        ".".join(["themafit", *path.parent.relative_to(ROOT).parts])
         for folder in MAY_IMPORT
-        for p in (ROOT / folder).rglob("__init__.py")
+        for path in (ROOT / folder).rglob("*.py")
     }
-    assert shipped == {".".join(folder.parts) for folder in found}
+    assert set(PROJECT["tool"]["setuptools"]["packages"]) == found | {"themafit"}
     assert PROJECT["project"]["version"] == VERSION
 
 
 def test_scoring_holds_no_sql_and_only_the_command_line_prints():
-    for folder in MAY_IMPORT.keys() - {"cli"}:
+    for folder in MAY_IMPORT:
         for path in (ROOT / folder).rglob("*.py"):
-            assert not re.search(r"\bprint\(|click\.", path.read_text()), path
-            assert folder not in ("scoring", "api") or "SELECT " not in path.read_text(), path
+            assert path.parent.name == "cli" or not re.search(
+                r"\bprint\(|\bclick\.", path.read_text()
+            ), path
+            if folder == "scoring" or path.parent.name == "api":
+                assert "SELECT " not in path.read_text(), path
 
 
 def test_a_change_to_the_format_is_declared():

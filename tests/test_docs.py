@@ -10,7 +10,7 @@ import click
 import pytest
 from corpora import run
 
-from themafit.cli.main import COMMANDS, cli
+from themafit.interfaces.cli.main import COMMANDS, cli
 from themafit.schema.catalog import written
 
 ROOT = Path(__file__).parents[1]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from themafit.scoring.cache import Arrays
+from ..cache import Arrays
 
 Array = NDArray[Any]
 SMALL_PRODUCT = 50_000

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from themafit.queries import tensor
-from themafit.schema.database import Database
-from themafit.scoring.backoff.arrays import Array
-from themafit.scoring.cache import Arrays
+from ...queries import tensor
+from ...schema.database import Database
+from ..cache import Arrays
+from .arrays import Array
 
 Cells = dict[str, Array]
 

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from themafit.schema.database import Database
-from themafit.schema.progress import Meter
-from themafit.scoring.backoff.arrays import Array, Rows, on_grid, ridge, unit
-from themafit.scoring.backoff.counts import fetch_counts
-from themafit.scoring.backoff.lexicon import FULL_WIDTH
-from themafit.scoring.cache import Arrays
-from themafit.scoring.pretrained import Pretrained
-from themafit.scoring.space import reciprocal, row_norms, truncated_svd
+from ...schema.database import Database
+from ...schema.progress import Meter
+from ..cache import Arrays
+from ..vectors.pretrained import Pretrained
+from ..vectors.space import reciprocal, row_norms, truncated_svd
+from .arrays import Array, Rows, on_grid, ridge, unit
+from .counts import fetch_counts
+from .lexicon import FULL_WIDTH
 
 STEPS = 4
 BASIS_WORDS = 30_000  # decide the dimensions; the others are projected onto them

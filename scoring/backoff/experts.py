@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from themafit.scoring.backoff.arrays import Array, dots, on_grid, unit
-from themafit.scoring.backoff.lexicon import Lexicon, Words, flat
-from themafit.scoring.backoff.model import Slot, Table
-from themafit.scoring.backoff.weights import CONCENTRATION, DISCOUNT, FLATTENING, SPACES, weights_of
+from .arrays import Array, dots, on_grid, unit
+from .lexicon import Lexicon, Words, flat
+from .model import Slot, Table
+from .weights import CONCENTRATION, DISCOUNT, FLATTENING, SPACES, weights_of
 
 Weights = Mapping[str, float]
 # A word seen with this many different fillers relies half on them, and half on similar words.

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from themafit.queries.fillers import Route
-from themafit.schema.words import INVERSE
-from themafit.scoring.backoff.arrays import Array, Rows, ridge, unit
-from themafit.scoring.backoff.embedding import row_of_cells
-from themafit.scoring.backoff.lexicon import Lexicon, flat
-from themafit.scoring.cache import Arrays
+from ...queries.fillers import Route
+from ...schema.words import INVERSE
+from ..cache import Arrays
+from .arrays import Array, Rows, ridge, unit
+from .embedding import row_of_cells
+from .lexicon import Lexicon, flat
 
 TYPICAL_FILLERS, TYPICAL_GIVERS = 100, 50
 LANDMARKS = 4_000  # the given words that others borrow from

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from themafit.schema.words import split_word
-from themafit.scoring.backoff.arrays import Array, Rows, on_grid, unit
-from themafit.scoring.backoff.counts import MOST_WORDS
-from themafit.scoring.cache import Arrays
-from themafit.scoring.pretrained import Pretrained
+from ...schema.words import split_word
+from ..cache import Arrays
+from ..vectors.pretrained import Pretrained
+from .arrays import Array, Rows, on_grid, unit
+from .counts import MOST_WORDS
 
 FULL_WIDTH = 300
 SLOT_VOCABULARY = 20_000

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from themafit.queries.fillers import Route
-from themafit.schema.database import Database
-from themafit.schema.progress import Meter, Progress
-from themafit.scoring import cache
-from themafit.scoring.backoff.arrays import Array, Rows
-from themafit.scoring.backoff.lexicon import Lexicon, Words
-from themafit.scoring.pretrained import load_pretrained
-from themafit.scoring.roles import HEAD, MODIFIER, SYNTACTIC, VERB, Roles, pos_of_role
-from themafit.scoring.settings import Settings
+from ...queries.fillers import Route
+from ...schema.database import Database
+from ...schema.progress import Meter, Progress
+from .. import cache
+from ..roles import HEAD, MODIFIER, SYNTACTIC, VERB, Roles, pos_of_role
+from ..settings import Settings
+from ..vectors.pretrained import load_pretrained
+from .arrays import Array, Rows
+from .lexicon import Lexicon, Words
 
 # Raise it with any change to what is cached.
 REVISION = 2
@@ -71,7 +71,7 @@ class Model:
             self._fit_the_usual()
 
     def _build(self) -> cache.Arrays:
-        from themafit.scoring.backoff.embedding import STEPS, build_lexicon
+        from .embedding import STEPS, build_lexicon
 
         self._is_new = True
         meter = Meter(self.progress, "Building the back-off model", STEPS, "step")
@@ -80,7 +80,7 @@ class Model:
         return arrays
 
     def _add_vectors(self, arrays: cache.Arrays) -> cache.Arrays:
-        from themafit.scoring.backoff.embedding import add_pretrained
+        from .embedding import add_pretrained
 
         assert self.pretrained
         self._is_new = True
@@ -103,7 +103,7 @@ class Model:
 
     def _fitted(self, part: str, route: Route, given: str) -> cache.Arrays:
         def fit() -> cache.Arrays:
-            from themafit.scoring.backoff.fitting import fit_route, fit_slot
+            from .fitting import fit_route, fit_slot
 
             fitter = {"slot": fit_slot, "route": fit_route}[part]
             return fitter(self.lexicon, route, pos_of_role(given))

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from themafit.schema.database import Database
-from themafit.schema.errors import UnknownWordError
-from themafit.schema.progress import Progress
-from themafit.schema.words import split_word
-from themafit.scoring.backoff import weights
-from themafit.scoring.backoff.arrays import Array, dots
-from themafit.scoring.backoff.experts import Experts
-from themafit.scoring.backoff.lexicon import Words
-from themafit.scoring.backoff.model import Model
-from themafit.scoring.roles import SIMILAR, VERB, Context, Roles, pos_of_role
-from themafit.scoring.scorer import DIGITS, Scores
+from ...schema.database import Database
+from ...schema.errors import UnknownWordError
+from ...schema.progress import Progress
+from ...schema.words import split_word
+from ..roles import SIMILAR, VERB, Context, Roles, pos_of_role
+from ..scorer import DIGITS, Scores
+from . import weights
+from .arrays import Array, dots
+from .experts import Experts
+from .lexicon import Words
+from .model import Model
 
 CONTEXTS_AT_ONCE = 256
 WORDS_TO_SHOW = 5

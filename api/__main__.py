@@ -1,3 +1,0 @@
-from themafit.cli.main import main
-
-main()

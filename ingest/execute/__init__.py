@@ -1,0 +1,1 @@
+"""Cutting the work into batches, and running them on cores or a cluster."""

@@ -1,0 +1,1 @@
+"""Finding the words and relations that are counted in parsed sentences."""

@@ -1,0 +1,1 @@
+"""Importing counts that were made elsewhere."""

@@ -1,0 +1,207 @@
+"""`import`: counts made elsewhere go the same way into the index as those made here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import pyarrow as pa
+
+from ...schema.catalog import written
+from ...schema.database import connect, short_errors
+from ...schema.errors import InputError, StoreError, check_choice
+from ...schema.manifest import Extraction
+from ...schema.progress import Meter, Progress
+from ...schema.words import PARTS_OF_SPEECH
+from ..counts import Counts
+from ..execute.resources import plan_budget
+from ..execute.workers import Workers
+from ..pipeline import SKIPPED, Added, check_corpus_name
+from ..read.files import File, check_request, content_hash, find_files, plain_name
+from ..read.sources import file_head, is_document, note_all
+from ..store.commits import Store, check_same_extraction, writing
+from ..store.ledger import Ledger, Record
+from ..store.maintenance import compact
+from ..store.publishing import publish
+from ..store.runs import Run, write_run
+from ..store.staging import name_for, scratch
+from .count_files import LAYOUTS, CountFile, inspect_counts
+from .foreign_links import TYPEDM_ROLES, Translation
+from .import_tables import ImportTables
+from .own_exports import Export, read_export, sources_of
+
+
+@dataclass(frozen=True)
+class ImportOptions(Translation):
+    corpus: str = "main"
+    layout: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    encoding: str | None = None
+    as_new: bool = False
+
+
+@dataclass
+class _Input:
+    source: CountFile
+    export: Export | None  # if it is the triples of an exported folder
+    record: Record
+    inherited: list[Record]
+
+
+def _find(paths: Sequence[Path], index: Path, folder: Path, encoding: str | None) -> list[File]:
+    """DISSECT's .rows and .cols only list what its .sm holds."""
+    files = find_files(paths, index, folder, encoding)
+    lists = [f for f in files if plain_name(f.name).endswith((".rows", ".cols")) or is_document(f)]
+    if paths and len(lists) == len(files):
+        raise InputError(
+            paths[0], None, "there is no file of counts here. For DISSECT, name the .sm."
+        )
+    note_all("Passed over", [file.name for file in lists if is_document(file)])
+    return [file for file in files if file not in lists]
+
+
+def _found(
+    paths: Sequence[Path], index: Path, folder: Path, encoding: str | None
+) -> list[tuple[File, Export | None]]:
+    """Exported folders come first, so that they win over a copy of their triples alone."""
+    exports = {path: export for path in paths if (export := read_export(path))}
+    triples = find_files([path / "triples.parquet" for path in exports], index, folder, None)
+    others = _find([path for path in paths if path not in exports], index, folder, encoding)
+    return [*zip(triples, exports.values(), strict=True), *((file, None) for file in others)]
+
+
+def _input(file: File, export: Export | None, options: ImportOptions) -> _Input:
+    source = inspect_counts(file, options.layout, options.columns)
+    translation = [getattr(options, name) for name in vars(Translation())]
+    reading = f"{source.layout} {source.columns} {translation} {export.digest if export else ''}"
+    identity = (file.origin, file.size, file.modified, file_head(file), content_hash(file))
+    sources = export.sources if export else sources_of(source)
+    inherited = [replace(record, path=file.origin) for record in sources]
+    return _Input(source, export, Record(*identity, source.layout, "imported", reading), inherited)
+
+
+def _check_is_all_there(ledger: Ledger, file: File, export: Export) -> None:
+    """A folder may be skipped for its triples only if the rest of it came in with them."""
+    _, known = ledger.by_digest.get(content_hash(file), (None, None))
+    if known and not known.inherited and export.digest not in known.reading:
+        raise InputError(
+            file.name,
+            None,
+            "the index has these triples without this folder's other files. Use a new index.",
+        )
+
+
+def _admit(
+    ledger: Ledger,
+    found: list[tuple[File, Export | None]],
+    options: ImportOptions,
+    workers: Workers,
+) -> Iterator[_Input]:
+    corpus, files = options.corpus, [file for file, _ in found]
+    # Changed files are looked for last: their remedy, --as-new, is none for an overlap.
+    new = ledger.admit(corpus, files, list(map(file_head, files)), workers, as_new=True)
+    for (file, export), wanted in zip(found, new, strict=True):
+        if wanted:
+            one = _input(file, export, options)
+            ledger.check_sources_are_new(file.name, one.inherited, options.as_new)
+            if not options.as_new:
+                ledger.check_is_no_new_version(file.name, file.origin, one.record.head)
+            for record in one.inherited:
+                ledger.add(corpus, record)
+            yield one
+        elif export:
+            _check_is_all_there(ledger, file, export)
+    note_all(SKIPPED, [file.name for file, wanted in zip(files, new, strict=True) if not wanted])
+
+
+def _extraction(store: Store, weights: bool, exports: list[Extraction]) -> Extraction:
+    """Only our own exports say how their counts were made."""
+    current = store.manifest.extraction
+    if not store.manifest.segments:
+        current = replace(exports[0] if exports else Extraction(), weights=weights)
+    for theirs in (replace(current, weights=weights), *exports):
+        check_same_extraction(current, theirs, "this import")
+    if weights and store.manifest.segments:
+        raise StoreError(
+            "this index already holds weights, which cannot be added up. Use a new one."
+        )
+    return current
+
+
+def _add(
+    store: Store,
+    inputs: list[_Input],
+    options: ImportOptions,
+    folder: Path,
+    workers: Workers,
+    progress: Progress | None,
+) -> None:
+    typedm = {one.source.layout == "typedm" for one in inputs}
+    if len(typedm) > 1 and not options.weights:
+        raise StoreError("weights and counts cannot be mixed. Import TypeDM on its own.")
+    exports = [one.export for one in inputs if one.export]
+    made = [export.extraction for export in exports]
+    how = replace(options, weights=options.weights or any(typedm) or any(m.weights for m in made))
+    extraction = _extraction(store, how.weights, made)
+    runs, links = _convert(inputs, how, folder, progress)
+    if links and not exports and not store.manifest.segments:
+        extraction = replace(extraction, links=links)
+    elif links and links != extraction.links:
+        raise StoreError(
+            f"the index has links={extraction.links}, but the relations of this import are those "
+            f"of links={links}. Rename them with --relations, or use a new index."
+        )
+    records = [record for one in inputs for record in (one.record, *one.inherited)]
+    segments = publish(store, folder, options.corpus, runs, records, workers, progress)
+    roles = dict(TYPEDM_ROLES) if any(typedm) else {}
+    for export in exports:
+        roles |= export.roles
+    roles |= store.manifest.roles
+    store.commit([*store.manifest.segments, *segments], extraction=extraction, roles=roles)
+
+
+def _convert(
+    inputs: list[_Input], how: Translation, folder: Path, progress: Progress | None
+) -> tuple[list[Run], str | None]:
+    """The runs, and the kind of links in the files that do not declare it. Completes records."""
+    runs: list[Run] = []
+    links = None
+    groups = [[one] for one in inputs if one.export] + [[one for one in inputs if not one.export]]
+    meter = Meter(progress, "Importing", len(inputs), "files")
+    with short_errors(), connect() as db:
+        db.execute(written("measures.sql")["lemma_of"].sql)
+        for group in filter(None, groups):
+            tables, first = ImportTables(db, how), group[0]
+            for one in group:
+                tables.add(one.source)
+                meter.advance()
+            companions = first.export.companions if first.export else {}
+            for name, batch in tables.batches(companions):
+                counts = Counts.from_text({name: pa.table(batch)})
+                runs.append(write_run(folder / str(len(runs)), counts))
+            first.record.sentences, first.record.tokens = tables.size(companions)
+            links = links if first.export else tables.links()
+            if tables.has_inverses:  # then the counts depend on which files came together
+                together = name_for(sorted(one.record.digest for one in group))
+                for one in group:
+                    one.record.reading += f" {together}"
+    return runs, links
+
+
+def import_counts(
+    index: Path, paths: Sequence[Path], options: ImportOptions, progress: Progress | None = None
+) -> Added:
+    corpus = options.corpus
+    check_corpus_name(corpus)
+    check_request(paths, options.encoding)
+    check_choice("layout", options.layout or LAYOUTS[0], LAYOUTS)
+    for pos in filter(None, (options.target_pos, options.filler_pos)):
+        check_choice("part of speech", pos, PARTS_OF_SPEECH)
+    workers = Workers(plan_budget(None, None))
+    with writing(index, create=True) as store:
+        with scratch(index) as folder:
+            found = _found(paths, index, folder, options.encoding)
+            ledger = Ledger(index, store.manifest.segments)
+            if inputs := list(_admit(ledger, found, options, workers)):
+                _add(store, inputs, options, folder, workers, progress)
+        compact(store, workers, progress)
+    return Added.of(corpus, [one.record for one in inputs], len(found) - len(inputs))

@@ -1,0 +1,64 @@
+"""What `export` says about its Parquet files: how the counts were made, and of which files."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from ...schema.errors import InputError
+from ...schema.files import checksum
+from ...schema.manifest import EXPORT_NOTES, EXPORT_SOURCES, Extraction
+from ..read.files import check_request
+from ..store.ledger import INHERITED, Record
+from ..store.staging import name_for
+from .count_files import CountFile
+
+COMPANIONS = ("forms", "coarguments", "window_pairs", "corpora")
+
+
+@dataclass(frozen=True)
+class Export:
+    """A folder that `export` wrote. Its files may be links that lead to different places."""
+
+    extraction: Extraction
+    roles: dict[str, list[str]]
+    sources: list[Record]
+    companions: dict[str, Path]
+    digest: str  # of all that is read besides the triples
+
+
+def _inherited(entries: list[dict[str, Any]]) -> list[Record]:
+    return [Record("", 0, 0, format=INHERITED, **entry) for entry in entries]
+
+
+def read_export(folder: Path) -> Export | None:
+    if not (file := folder / EXPORT_NOTES).is_file():
+        return None
+    try:
+        notes = json.loads(file.read_bytes())
+        made = Extraction(**notes["extraction"]), dict(notes["roles"]), _inherited(notes["sources"])
+        views = list(notes["views"])
+    except (ValueError, KeyError, TypeError):
+        raise InputError(file, None, "this is damaged. Export the index again.") from None
+    if "triples" not in views:
+        raise InputError(folder, None, "this export has no triples. Name one of its files.")
+    companions = {view: folder / f"{view}.parquet" for view in COMPANIONS if view in views}
+    check_request([folder / "triples.parquet", *companions.values()], None)
+    return Export(*made, companions, name_for(*map(checksum, (file, *companions.values()))))
+
+
+def sources_of(source: CountFile) -> list[Record]:
+    """The files behind a Parquet file that `export` wrote. Those of any other are unknown."""
+    if source.separator:
+        return []
+    footer = pq.read_metadata(source.file.path)
+    entries = (footer.metadata or {}).get(EXPORT_SOURCES.encode())
+    # Arrow copies the footer's notes to a file of other rows, which is then its maker's own.
+    if entries is None or not footer.created_by.startswith("DuckDB"):
+        return []
+    try:
+        return _inherited(json.loads(entries))
+    except (ValueError, TypeError):
+        raise InputError(source.file.name, None, "this is damaged. Export it again.") from None

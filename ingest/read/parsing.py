@@ -1,0 +1,224 @@
+"""Raw text: parse it with spaCy, a chunk at a time, into CoNLL-U that is then counted as usual."""
+
+import os
+import re
+import shutil
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from ...schema.errors import InputError, OptionError, ThemafitError, needs_extra
+from ...schema.files import replacing
+from ...schema.progress import Meter, Progress
+from ..execute.resources import MB, RESERVED, Budget
+from ..store.staging import name_for
+from .files import File, content_hash, plain_name, reading
+from .sources import Source, file_head, inspect, is_document, is_parsed, note_all
+
+CHUNK_BYTES = 100_000
+LONGEST_PARAGRAPH = 10_000  # the parser's memory grows with its input
+PARSER_MEMORY = 700 * MB
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Where to cut, best first: between paragraphs, after a sentence, between lines, between words.
+_BREAKS = (rb"\n\s*\n", rb"(?:[.!?][\"']?\s|\xe3\x80\x82)", rb"\n", rb"\s")
+
+
+def _die_with(parent: int) -> None:
+    """So that a kill -9 leaves no parser behind."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+@cache
+def _model(name: str) -> Any:
+    with needs_extra("parse", "--parse"):
+        import spacy
+        from thinc.api import NumpyOps, set_current_ops
+    set_current_ops(NumpyOps(use_blis=False))  # numpy's own BLAS is the faster one
+    try:
+        model = spacy.load(name, exclude=["ner"])
+    except OSError:
+        raise OptionError(
+            f"spaCy has no model {name!r}. Run: python -m spacy download {name}"
+        ) from None
+    if "parser" not in model.pipe_names:
+        raise OptionError(f"the model {name!r} has no parser. Use one such as en_core_web_sm.")
+    return model
+
+
+def _model_identity(name: str) -> str:
+    return "{lang}_{name}-{version}".format_map(_model(name).meta)
+
+
+def _cut(text: bytes) -> int:
+    """The last good place to cut in the second half of the text, or 0."""
+    for pattern in _BREAKS:
+        if ends := [match.end() for match in re.compile(pattern).finditer(text, len(text) // 2)]:
+            return ends[-1]
+    return 0
+
+
+def _paragraphs(text: bytes) -> Iterator[str]:
+    for paragraph in re.split(_BREAKS[0], text):
+        while paragraph:
+            whole = len(paragraph) <= LONGEST_PARAGRAPH
+            cut = len(paragraph) if whole else _cut(paragraph[:LONGEST_PARAGRAPH]) or len(paragraph)
+            if words := paragraph[:cut].decode().replace("\ufeff", "").split():
+                yield " ".join(words)
+            paragraph = paragraph[cut:]
+
+
+def _conllu(sentence: Any) -> str:
+    first = sentence.start - 1
+    rows = (
+        f"{t.i - first}\t{t.text}\t{t.lemma_ or '_'}\t{t.pos_ or '_'}\t{t.tag_ or '_'}\t_\t"
+        f"{0 if t.head.i == t.i else t.head.i - first}\t{t.dep_}\t_\t_\n"
+        for t in sentence
+    )
+    return f"# text = {sentence.text}\n{''.join(rows)}\n"
+
+
+def _parse_chunk(model: str, text: bytes, target: Path) -> None:
+    documents = _model(model).pipe(_paragraphs(text), batch_size=16)
+    parsed = "".join(_conllu(sentence) for document in documents for sentence in document.sents)
+    with replacing(target, durable=True) as temporary:
+        temporary.write_bytes(pa.compress(parsed.encode(), "gzip", asbytes=True))
+
+
+def _chunks(file: File) -> Iterator[tuple[bytes, int]]:
+    """Checked pieces of text, each with the place on disk after it."""
+    rest, line = b"", 1
+    with reading(file) as reader:
+        while True:
+            text = rest + (more := reader.read(CHUNK_BYTES))
+            ended = len(more) < CHUNK_BYTES
+            if not (cut := len(text) if ended else _cut(text)) and not ended:
+                raise InputError(file.name, line, "there is no space in 50 kB here. Is this text?")
+            text, rest = text[:cut], text[cut:]
+            try:
+                text.decode()
+                bad = text.find(b"\0")
+            except UnicodeDecodeError as error:
+                bad = error.start
+            if bad >= 0:
+                line += text.count(b"\n", 0, bad)
+                raise InputError(file.name, line, "this is not UTF-8 text. Use --encoding.")
+            line += text.count(b"\n")
+            yield text, reader.position()
+            if ended:
+                return
+
+
+def _parse_all(
+    pool: Any, model: str, files: list[File], folder: Path, workers: int, progress: Progress | None
+) -> tuple[str, list[list[Path]]]:
+    """Chunks are named after their text and the model, so a second attempt finds them."""
+    identity = pool.submit(_model_identity, model).result()
+    meter = Meter(progress, "Parsing", sum(file.size for file in files), "B")
+    waiting: deque[tuple[Future[None] | None, int]] = deque()
+
+    def wait(at_most: int) -> None:
+        while len(waiting) > at_most:
+            future, size = waiting.popleft()
+            if future:
+                future.result()
+            meter.advance(size)
+
+    parts: list[list[Path]] = []
+    for file in files:
+        parts.append([])
+        before = 0
+        for text, position in _chunks(file):
+            parts[-1].append(target := folder / f"{name_for(identity, text)}.parsed")
+            future = None if target.exists() else pool.submit(_parse_chunk, model, text, target)
+            waiting.append((future, position - before))
+            before = position
+            wait(2 * workers)
+    wait(0)
+    return identity, parts
+
+
+def _join(parts: list[Path], target: Path) -> None:
+    """Gzip files end to end are one gzip file."""
+    with replacing(target) as temporary, open(temporary, "wb") as joined:
+        for part in parts:
+            joined.write(part.read_bytes())
+
+
+def _keep(parsed: Path, file: File, digest: str, folder: Path) -> None:
+    """The hash in the name keeps two files of one name, and the user's own files, apart."""
+    folder.mkdir(parents=True, exist_ok=True)
+    stem = Path(plain_name(file.name)).stem
+    with replacing(folder / f"{stem}.{digest[:8]}.conllu.gz") as temporary:
+        shutil.copyfile(parsed, temporary)
+
+
+def _raw_texts(files: list[File]) -> list[File]:
+    """A folder may hold documents and parses beside its texts."""
+    texts: list[File] = []
+    others: list[File] = []
+    for file in files:
+        (others if is_document(file) or is_parsed(file) else texts).append(file)
+    for file in others:
+        if not (is_document(file) or (texts and file.in_folder)):
+            raise InputError(file.name, None, "this is parsed already. Leave out --parse.")
+    note_all("Passed over, as they are no raw text", [file.name for file in others])
+    return texts
+
+
+def parse_files(
+    files: list[File],
+    admit: Callable[[list[File], list[str]], list[bool]],
+    model: str,
+    scheme: str | None,
+    folder: Path,
+    keep: Path | None,
+    budget: Budget,
+    progress: Progress | None,
+) -> list[Source]:
+    """Sources that read as the parses, and are remembered as the raw files."""
+    with needs_extra("parse", "--parse"):
+        from loky import BrokenProcessPool, ProcessPoolExecutor
+
+    files = _raw_texts(files)
+    new = admit(files, list(map(file_head, files)))
+    if not (files := [file for file, wanted in zip(files, new, strict=True) if wanted]):
+        return []
+    workers = max(1, min(budget.workers, (budget.memory - RESERVED) // PARSER_MEMORY))
+    # Processes, as spaCy holds Python's lock. Loky's need no guard in the user's script.
+    pool = ProcessPoolExecutor(
+        workers, env=_ONE_THREAD, initializer=_die_with, initargs=(os.getpid(),)
+    )
+    try:
+        identity, parts = _parse_all(pool, model, files, folder, workers, progress)
+    except BrokenProcessPool:
+        raise ThemafitError(
+            "a parser process died. Run the same command with fewer --workers."
+        ) from None
+    finally:
+        pool.shutdown(kill_workers=True)
+    sources = []
+    for number, (file, own) in enumerate(zip(files, parts, strict=True)):
+        _join(own, parsed := folder / f"parsed-{number}")
+        digest = content_hash(file)
+        if keep:
+            _keep(parsed, file, name_for(digest, identity), keep)
+        as_parsed = replace(file, path=parsed, encoding=None, in_folder=False)
+        for source in inspect([as_parsed], "conllu", scheme):
+            source.parser, source.parses = identity, (source.head, content_hash(as_parsed))
+            sources.append(replace(source, head=file_head(file), digest=digest))
+    return sources

@@ -1,0 +1,239 @@
+"""The one reader of all column formats: bytes to dictionary-coded token rows.
+
+Only the positions of tabs and newlines are found for each token. Everything else is decided
+once for each distinct value.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..arrays import Array, ranges, truth, where
+from .layouts import Layout
+
+TAB, NEWLINE, SPACE, HASH, OPEN_TAG = b"\t\n #<"
+BYTE_ORDER_MARK = "\ufeff".encode()
+WORD_FIELDS = ("form", "lemma", "upos", "xpos")
+ARC_FIELDS = ("head", "deprel")
+NO_NUMBER, NOT_A_WORD = -1, -2
+
+_TWO_BYTES = np.full(1 << 16, -1, np.int32)
+_TWO_BYTES[[int.from_bytes(f"{n}\t"[:2].encode(), "little") for n in range(100)]] = range(100)
+
+
+class NotUtf8Error(Exception):
+    def __init__(self, line: int) -> None:
+        self.line = line
+
+
+@dataclass
+class Coded:
+    """A column as numbers that stand for its distinct values."""
+
+    codes: Array
+    values: pa.Array
+
+    @staticmethod
+    def of(slices: Sequence[pa.Array]) -> "Coded":
+        """From what `_slices` gives, end to end."""
+        chunks = pa.chunked_array(slices, pa.string()).dictionary_encode().chunks
+        if not chunks:
+            return Coded(np.empty(0, np.intp), pa.array([], pa.string()))
+        codes = [np.frombuffer(c.indices.buffers()[1], np.int32, len(c))[1::2] for c in chunks]
+        return Coded(np.concatenate(codes, dtype=np.intp), chunks[-1].dictionary)
+
+
+@dataclass
+class RoleCells:
+    """The filled cells from the predicate column on. Column 0 is the predicate column."""
+
+    row: Array
+    column: Array
+    label: Coded
+
+
+@dataclass
+class Block:
+    """`Rows` of a stretch of text, before the cells of all stretches are coded together."""
+
+    lines: int
+    line: Array
+    width: Array
+    gaps: Array
+    id: Array
+    word: pa.Array
+    arc: pa.Array
+    roles: tuple[Array, Array, pa.Array] | None
+
+
+@dataclass
+class Rows:
+    """Every line that is not blank, markup or a comment. Lines count from 0."""
+
+    line: Array
+    width: Array
+    gaps: Array  # the blank and markup lines
+    id: Array  # as `numbers` gives them
+    word: Coded  # the columns that span WORD_FIELDS, tabs included
+    arc: Coded  # the same for ARC_FIELDS
+    roles: RoleCells | None
+
+
+def span_of(layout: Layout, fields: tuple[str, ...]) -> tuple[int, int]:
+    columns = [at for field in fields if (at := getattr(layout, field)) is not None]
+    return min(columns), max(columns)
+
+
+def split_span(values: pa.Array, layout: Layout, fields: tuple[str, ...]) -> dict[str, pa.Array]:
+    """Take spans apart into the fields that the layout has."""
+    cells = pc.split_pattern(pc.ascii_rtrim(values, "\r"), "\t")
+    bounds = cells.offsets.to_numpy()
+    first = span_of(layout, fields)[0]
+    # A broken row has too few cells; what it gets does not matter, as its sentence is left out.
+    return {
+        field: cells.values.take(np.minimum(bounds[:-1] + (at - first), bounds[1:] - 1))
+        for field in fields
+        if (at := getattr(layout, field)) is not None
+    }
+
+
+def numbers(texts: pa.Array) -> Array:
+    """Token ids. Ranges and empty nodes give NOT_A_WORD, and anything else NO_NUMBER."""
+    texts = pc.ascii_trim_whitespace(texts)
+    digits = pc.match_substring_regex(texts, r"^[0-9]{1,9}$")
+    found: Array = pc.if_else(digits, texts, str(NO_NUMBER)).cast(pa.int32()).to_numpy().copy()
+    found[truth(pc.match_substring_regex(texts, r"^[0-9]+[-.][0-9]+$"))] = NOT_A_WORD
+    return found
+
+
+def _slices(text: pa.Buffer, starts: Array, ends: Array) -> pa.Array:
+    """Ordered pieces of the text, without copying: what lies between them is marked null."""
+    offsets = np.zeros(2 * len(starts) + 1, np.int32)
+    offsets[1::2], offsets[2::2] = starts, ends
+    every_second = pa.py_buffer(b"\xaa" * (len(starts) // 4 + 1))
+    buffers = [every_second, pa.py_buffer(offsets), text]
+    return pa.Array.from_buffers(pa.string(), 2 * len(starts), buffers, len(starts))
+
+
+def _check_utf8(text: bytes) -> None:
+    offsets = pa.py_buffer(np.array([0, len(text)], np.int32))
+    whole = pa.Array.from_buffers(pa.string(), 1, [None, offsets, pa.py_buffer(text)])
+    try:
+        whole.validate(full=True)
+    except pa.ArrowInvalid:
+        try:
+            text.decode()  # Arrow is quicker, but only Python says where
+        except UnicodeDecodeError as error:
+            raise NotUtf8Error(text.count(b"\n", 0, error.start)) from None
+        raise
+
+
+class _Lines:
+    """Where each line and each of its cells lies in a block of text."""
+
+    def __init__(self, text: bytes) -> None:
+        self.text = pa.py_buffer(text)
+        self.data = data = np.frombuffer(text, np.uint8)
+        stops = np.flatnonzero(data <= NEWLINE)
+        kinds = data.take(stops, mode="clip")
+        if kinds.min() < TAB:
+            stops, kinds = stops[kinds >= TAB], kinds[kinds >= TAB]
+        self.stops = stops
+        # `first` and `last` are the places in `stops` where a line's first and last cells end.
+        self.last = where(kinds == NEWLINE)
+        self.first = np.append(0, self.last[:-1] + 1)
+        self.end = stops.take(self.last)
+        self.start = np.append(0, self.end[:-1] + 1)
+        marks = where(data.take(self.start) == BYTE_ORDER_MARK[0])
+        for offset in (1, 2):
+            marks = marks[data[self.start[marks] + offset] == BYTE_ORDER_MARK[offset]]
+        self.start[marks] += len(BYTE_ORDER_MARK)
+
+    def keep(self, lines: Array) -> None:
+        self.start, self.first, self.last = (
+            a.take(lines) for a in (self.start, self.first, self.last)
+        )
+
+    def _bounds(self, left: int, right: int) -> tuple[Array, Array]:
+        ends = self.stops.take(np.minimum(self.first + right, self.last))
+        if left == 0:
+            return self.start, ends
+        starts = self.stops.take(self.first + (left - 1), mode="clip") + 1
+        return np.minimum(starts, ends), ends
+
+    def span(self, left: int, right: int) -> pa.Array:
+        return _slices(self.text, *self._bounds(left, right))
+
+    def ids(self, column: int) -> Array:
+        """Most cells hold one or two digits, and are looked up without hashing."""
+        starts, ends = self._bounds(column, column)
+        second = self.data.take(starts + 1, mode="clip").astype(np.uint16)
+        ids: Array = _TWO_BYTES.take(second << 8 | self.data.take(starts))
+        others = where((ids < 0) | (ends - starts > 2))
+        rest = Coded.of([_slices(self.text, starts[others], ends[others])])
+        ids[others] = numbers(rest.values).take(rest.codes)
+        return ids
+
+    def role_cells(self, predicate: int) -> tuple[Array, Array, pa.Array]:
+        first = self.first + predicate
+        row, stop = ranges(first, np.maximum(self.last - first + 1, 0))
+        starts, ends = self.stops[stop - 1] + 1, self.stops[stop]
+        filled = where((self.data[starts] > SPACE) & (self.data[starts] != ord("_")))
+        labels = _slices(self.text, starts[filled], ends[filled])
+        return row[filled], (stop - first[row])[filled], labels
+
+
+def read_block(text: bytes, layout: Layout, *, with_roles: bool) -> Block:
+    """Read whole lines. The text ends in a newline."""
+    _check_utf8(text)
+    lines = _Lines(text)
+    width = lines.last - lines.first + 1
+    opening = lines.data.take(lines.start)
+    comment, tag = opening == HASH, opening == OPEN_TAG
+    if layout.id > 0:  # `#` and `<` may be words
+        comment &= width != layout.width
+        tag &= width != layout.width
+    gap = opening == NEWLINE
+    unsure = where(((opening <= SPACE) & ~gap) | tag)
+    whole = Coded.of([_slices(lines.text, lines.start[unsure], lines.end[unsure])])
+    gap[unsure] = truth(pc.match_substring_regex(whole.values, r"^\s*(<.*>)?\s*$"))[whole.codes]
+    tokens = where(~(gap | comment))
+    lines.keep(tokens)
+    return Block(
+        lines=len(width),
+        line=tokens.astype(np.int32),
+        width=width[tokens].astype(np.int32),
+        gaps=where(gap),
+        id=lines.ids(layout.id),
+        word=lines.span(*span_of(layout, WORD_FIELDS)),
+        arc=lines.span(*span_of(layout, ARC_FIELDS)),
+        roles=lines.role_cells(layout.predicate) if with_roles and layout.predicate else None,
+    )
+
+
+def _shifted(arrays: Sequence[Array], sizes: list[int]) -> Array:
+    starts = accumulate(sizes, initial=0)
+    shifted = (np.add(a, start, dtype=np.int32) for a, start in zip(arrays, starts, strict=False))
+    return np.concatenate(list(shifted))
+
+
+def concatenate(blocks: list[Block]) -> Rows:
+    lines = [block.lines for block in blocks]
+    roles = None
+    if cells := [block.roles for block in blocks if block.roles]:
+        rows, columns, labels = zip(*cells, strict=True)
+        sizes = [len(block.line) for block in blocks]
+        roles = RoleCells(_shifted(rows, sizes), np.concatenate(columns), Coded.of(labels))
+    return Rows(
+        line=_shifted([block.line for block in blocks], lines),
+        width=np.concatenate([block.width for block in blocks]),
+        gaps=_shifted([block.gaps for block in blocks], lines),
+        id=np.concatenate([block.id for block in blocks]),
+        word=Coded.of([block.word for block in blocks]),
+        arc=Coded.of([block.arc for block in blocks]),
+        roles=roles,
+    )

@@ -1,0 +1,120 @@
+"""From token rows to well-formed sentences. A faulty sentence is left out whole."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, marked, where
+from .layouts import Layout
+from .rows import ARC_FIELDS, NOT_A_WORD, Coded, RoleCells, Rows, numbers, split_span
+
+MAX_TOKENS = 10_000
+ROOT = -1
+
+
+@dataclass
+class Sentences:
+    """The tokens of the sound sentences, end to end."""
+
+    starts: Array
+    lines: Array  # where each sentence starts
+    head: Array  # a position, or ROOT
+    word: Coded
+    label: Coded
+    roles: RoleCells | None
+    faults: list[tuple[int, str]]  # the line and cause for each sentence left out
+
+
+def _keep_cells(roles: RoleCells | None, kept: Array) -> RoleCells | None:
+    if roles is None:
+        return None
+    cells = kept[roles.row]
+    rows = (np.cumsum(kept) - 1)[roles.row[cells]]
+    return RoleCells(rows, roles.column[cells], Coded(roles.label.codes[cells], roles.label.values))
+
+
+def _in_cycles(head: Array, longest: int) -> Array:
+    """The tokens from which no root is reached, by doubling the steps taken."""
+    top = len(head)
+    above = np.append(head, top)
+    above[where(head == ROOT)] = top  # looking up -1 is slow
+    for _ in range(3):
+        above = above.take(above)
+    lost = where(above != top)
+    for _ in range(3, longest.bit_length()):
+        above[lost] = further = above.take(above.take(lost))
+        lost = lost[further != top]
+    return lost
+
+
+def _sentence_starts(ids: Array, line: Array, broken: Array, breaks: Array) -> Array:
+    """A sentence starts at id 1, or after a break if the numbering does not simply go on."""
+    starts: Array = ids == 1
+    starts[:1] = True
+    after = np.searchsorted(line, breaks)
+    after = after[(after > 0) & (after < len(ids))]
+    goes_on = (ids[after] == ids[after - 1] + 1) | (broken[after] & broken[after - 1])
+    starts[after[~goes_on]] = True
+    return starts
+
+
+class _Faults:
+    """The first fault found in each sentence."""
+
+    def __init__(self, starts: Array, line: Array) -> None:
+        self.starts, self.line = starts, line
+        self.found: dict[int, tuple[int, str]] = {}
+
+    def add(self, rows: Array, cause: str, detail: Array | None = None) -> None:
+        sentences, first = np.unique(np.searchsorted(self.starts, rows, "right"), return_index=True)
+        for sentence, row in zip(sentences.tolist(), rows[first].tolist(), strict=True):
+            text = cause if detail is None else cause.format(detail[row])
+            self.found.setdefault(sentence - 1, (int(self.line[row]), text))
+
+
+def _check_roles(faults: _Faults, roles: RoleCells, lengths: Array) -> None:
+    sentence = np.repeat(np.arange(len(lengths)), lengths)[roles.row]
+    predicates = np.bincount(sentence[roles.column == 0], minlength=len(lengths))
+    faults.add(roles.row[roles.column > predicates[sentence]], "a role column has no predicate")
+
+
+def find_sentences(rows: Rows, layout: Layout, piece_lines: Array) -> Sentences:
+    """`piece_lines` are the lines where a new file, or a new part of one, begins."""
+    ids, line, width, roles = rows.id, rows.line, rows.width, rows.roles
+    words, arcs = rows.word.codes, rows.arc.codes
+    if not (kept := ids != NOT_A_WORD).all():
+        ids, line, width, words, arcs = (a[kept] for a in (ids, line, width, words, arcs))
+        roles = _keep_cells(roles, kept)
+    broken = width < layout.width if layout.predicate else width != layout.width
+    opens = _sentence_starts(ids, line, broken, rows.gaps)
+    new_pieces = np.searchsorted(line, piece_lines.astype(line.dtype))
+    opens[new_pieces[new_pieces < len(ids)]] = True
+    starts = where(opens)
+    lengths = np.diff(starts, append=len(ids))
+
+    faults = _Faults(starts, line)
+    faults.add(where(broken), f"expected {layout.width} columns, found {{}}", width)
+    faults.add(starts[lengths > MAX_TOKENS], f"the sentence has over {MAX_TOKENS:,} tokens")
+    before = np.repeat((starts - 1).astype(np.int32), lengths)
+    expected = np.arange(len(ids), dtype=np.int32) - before
+    faults.add(where(ids != expected), "the token id should be {}", expected)
+    arc = split_span(rows.arc.values, layout, ARC_FIELDS)
+    heads = numbers(arc["head"]).take(arcs)
+    faults.add(where(heads < 0), "the head is not a token id")
+    outside = where(heads > np.repeat(lengths.astype(np.int32), lengths))
+    faults.add(outside, "head {} is outside the sentence", heads)
+    head = np.add(heads, before, dtype=np.intp)
+    head[where(heads <= 0)] = head[outside] = ROOT
+    faults.add(_in_cycles(head, int(lengths.max(initial=0))), "the heads form a cycle")
+    if roles:
+        _check_roles(faults, roles, lengths)
+
+    lines = line[starts]
+    if faults.found:
+        sound = ~marked(len(starts), np.array(list(faults.found)))
+        kept = np.repeat(sound, lengths)
+        head = np.append(np.cumsum(kept) - 1, ROOT)[head[kept]]
+        words, arcs, roles = words[kept], arcs[kept], _keep_cells(roles, kept)
+        lines, starts = lines[sound], np.cumsum(lengths[sound]) - lengths[sound]
+    word, label = Coded(words, rows.word.values), Coded(arcs, arc["deprel"])
+    return Sentences(starts, lines, head, word, label, roles, sorted(faults.found.values()))

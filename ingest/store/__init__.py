@@ -1,0 +1,1 @@
+"""Writing counts into an index, and changing what it holds."""

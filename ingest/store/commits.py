@@ -1,0 +1,151 @@
+"""Changing an index: the writer's lock, atomic commits, and clearing up."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import portalocker
+
+from ...schema.errors import StoreError
+from ...schema.files import TEMPORARY_SUFFIX, replacing, sync_folder
+from ...schema.manifest import (
+    GENERATIONS,
+    MANIFEST,
+    SEGMENTS,
+    VERSION,
+    WRITER_LOCK,
+    Extraction,
+    Manifest,
+    Segment,
+    check_index_path,
+    read_manifest,
+)
+from ...schema.snapshot import generation_file
+
+SEGMENT_PREFIX = "segment-"
+
+
+def _is_leftover(path: Path) -> bool:
+    return path.name.startswith(".") and path.name.endswith(TEMPORARY_SUFFIX)
+
+
+def _write(path: Path, manifest: Manifest) -> None:
+    with replacing(path, durable=True) as temporary:
+        temporary.write_text(manifest.to_json(), encoding="utf-8")
+    sync_folder(path.parent)
+
+
+def check_same_extraction(ours: Extraction, theirs: Extraction, whose: str) -> None:
+    """Refuse counts that were made in another way than those in the index."""
+    if ours.weights != theirs.weights:
+        raise StoreError("weights and counts cannot be mixed in one index. Use a new one.")
+    for name, value in asdict(theirs).items():
+        if value != getattr(ours, name):
+            raise StoreError(
+                f"the extraction settings differ: the index has {name}={getattr(ours, name)}, "
+                f"but {whose} has {name}={value}. Use the index's settings, or a new index."
+            )
+
+
+class Store:
+    """An index, held by its one writer."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.manifest = read_manifest(path)
+
+    def adopt(self, folder: Path, segment: Segment) -> Segment:
+        """Move a finished segment into place. It counts for nothing until it is committed."""
+        name = SEGMENT_PREFIX + os.urandom(8).hex()
+        target = self.path / SEGMENTS / name
+        target.mkdir(parents=True)
+        for part in segment.parts:
+            os.replace(folder / part, target / part)
+        sync_folder(target)
+        sync_folder(target.parent)
+        return replace(segment, name=name)
+
+    def commit(self, segments: Iterable[Segment], **changes: Any) -> None:
+        """Make these the live segments. Replacing the manifest is the moment of commit."""
+        manifest = replace(
+            self.manifest,
+            generation=self.manifest.generation + 1,
+            segments=tuple(segments),
+            written_by=VERSION,
+            **changes,
+        )
+        (self.path / GENERATIONS).mkdir(exist_ok=True)
+        _write(generation_file(self.path, manifest.generation), manifest)
+        _write(self.path / MANIFEST, manifest)
+        self.manifest = manifest
+
+    def clear_up(self) -> None:
+        """Delete the generations that nobody reads, and the segments that none of the rest use."""
+        manifest = read_manifest(self.path)  # what is on disk decides, even after a failure
+        used = {segment.name for segment in manifest.segments}
+        for file in (self.path / GENERATIONS).glob("[0-9]*.json"):
+            if file != generation_file(self.path, manifest.generation) and not _retire(file):
+                used |= {segment["name"] for segment in json.loads(file.read_bytes())["segments"]}
+        for folder in (self.path / SEGMENTS).glob(SEGMENT_PREFIX + "*"):
+            if folder.name not in used:
+                shutil.rmtree(folder, ignore_errors=True)
+        for folder in (self.path, self.path / GENERATIONS):
+            for file in filter(_is_leftover, folder.glob(".*")):
+                file.unlink()
+
+
+def _retire(generation: Path) -> bool:
+    try:
+        with open(generation, "rb+") as file:
+            portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
+        generation.unlink()
+    except (portalocker.LockException, PermissionError):
+        return False
+    return True
+
+
+def _prepare_folder(path: Path) -> None:
+    check_index_path(path)
+    if path.exists() and not path.is_dir():
+        raise StoreError(f"{path} is a file. The index comes first: themafit ingest INDEX FILE...")
+    path.mkdir(parents=True, exist_ok=True)
+    others = [p.name for p in path.iterdir() if p.name != WRITER_LOCK and not _is_leftover(p)]
+    if others and MANIFEST not in others:
+        raise StoreError(
+            f"{path} is not a themafit index and is not empty, so nothing was written there. "
+            "Name a new or empty folder."
+        )
+
+
+@contextmanager
+def writing(path: Path, *, create: bool = False) -> Iterator[Store]:
+    """Hold the index's lock. The system lets go of it if the process dies."""
+    if create and not (path / MANIFEST).exists():
+        _prepare_folder(path)
+    else:
+        read_manifest(path)
+    with open(path / WRITER_LOCK, "ab") as lock:
+        try:
+            portalocker.lock(lock, portalocker.LOCK_EX | portalocker.LOCK_NB)
+        except portalocker.AlreadyLocked:
+            raise StoreError(
+                f"another process is writing to {path}. Wait for it to finish, or build a "
+                "second index and `themafit merge` it."
+            ) from None
+        except portalocker.LockException as error:
+            raise StoreError(
+                f"cannot lock {path} ({error}). Build the index on a file system with locks."
+            ) from None
+        if not (path / MANIFEST).exists():
+            _write(path / MANIFEST, Manifest())
+        store = Store(path)
+        try:
+            yield store
+        finally:
+            with suppress(OSError):  # the next writer tries again
+                store.clear_up()

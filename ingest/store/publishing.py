@@ -1,0 +1,86 @@
+"""From runs to segments in the index, ready to commit."""
+
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import pyarrow as pa
+
+from ...schema.files import replacing
+from ...schema.manifest import Segment, segment_from_json
+from ...schema.progress import Meter, Progress
+from ..execute.workers import Workers
+from . import ledger
+from .commits import Store
+from .runs import Run
+from .segments import save_parquet, write_segment
+from .staging import name_for
+
+# A merge reads a slice of every run for each range of words, so its size must have a limit.
+SEGMENT_ROWS_PER_PART_ROW = 220
+_RECEIPT = "segment.json"
+
+
+def largest_segment(workers: Workers) -> int:
+    return SEGMENT_ROWS_PER_PART_ROW * workers.part_rows
+
+
+def _groups(runs: list[Run], limit: int) -> list[list[Run]]:
+    total = sum(run.rows for run in runs)
+    even = total // -(-total // limit) + 1 if total else 1
+    groups: dict[int, list[Run]] = {}
+    rows = 0
+    for run in sorted(runs, key=lambda run: run.path):
+        groups.setdefault(rows // even, []).append(run)
+        rows += run.rows
+    return list(groups.values())
+
+
+def _build(folder: Path, runs: list[Run], workers: Workers, meter: Meter) -> Segment:
+    """Build a segment, unless an earlier attempt got that far."""
+    try:
+        segment = segment_from_json(json.loads((folder / _RECEIPT).read_bytes()))
+        if all((folder / part).exists() for part in segment.parts):
+            meter.advance(sum(run.rows for run in runs))
+            return segment
+    except (OSError, ValueError):
+        pass
+    parts, rows = write_segment(folder, runs, workers, meter.advance)
+    segment = Segment(folder.name, "", rows, parts)
+    with replacing(folder / _RECEIPT) as temporary:
+        temporary.write_text(json.dumps(asdict(segment)))
+    return segment
+
+
+def _with_records(folder: Path, segment: Segment, records: list[ledger.Record]) -> Segment:
+    table = pa.Table.from_pylist([vars(record) for record in records], ledger.SCHEMA)
+    listing = save_parquet(folder / "sources.parquet", ledger.SCHEMA, iter([table]))
+    own = [record for record in records if not record.inherited]
+    return replace(
+        segment,
+        parts=segment.parts | listing,
+        files=len(own),
+        sentences=sum(record.sentences for record in own),
+        tokens=sum(record.tokens for record in own),
+        schemes=tuple(sorted({record.scheme for record in own})),
+        content=sum(int(name_for(r.digest, r.reading), 16) for r in records),
+    )
+
+
+def publish(
+    store: Store,
+    folder: Path,
+    corpus: str,
+    runs: list[Run],
+    records: list[ledger.Record],
+    workers: Workers,
+    progress: Progress | None,
+) -> list[Segment]:
+    """The first segment lists the source files of them all."""
+    meter = Meter(progress, "Merging", sum(run.rows for run in runs), "rows")
+    built = []
+    for group in _groups(runs, largest_segment(workers)):
+        place = folder / f"merged-{name_for([run.path.name for run in group])}"
+        built.append((place, _build(place, group, workers, meter)))
+    built[0] = (built[0][0], _with_records(*built[0], records))
+    return [store.adopt(place, replace(segment, corpus=corpus)) for place, segment in built]

@@ -1,0 +1,80 @@
+"""Where unfinished work waits, unseen by readers, for the same command to go on from."""
+
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import xxhash
+
+from ...schema.errors import ThemafitError
+from ...schema.files import replacing
+from ...schema.manifest import STAGING
+from ...schema.snapshot import UNFINISHED, unfinished_ingests
+from ..read.files import STANDARD_INPUT, is_pipe
+
+# Bad input that stops a command with no more work done than this leaves no trace in the index.
+FILES_WORTH_KEEPING = 10
+
+
+def name_for(*parts: object) -> str:
+    return xxhash.xxh3_128_hexdigest(ascii(parts).encode())
+
+
+def _folder(index: Path, corpus: str) -> Path:
+    return index.absolute() / STAGING / name_for(corpus)
+
+
+def _delete(folder: Path) -> None:
+    (folder / UNFINISHED).unlink(missing_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):  # other corpora have work waiting
+        folder.parent.rmdir()
+
+
+def discard(index: Path, corpus: str) -> None:
+    _delete(_folder(index, corpus))
+
+
+def _mark(index: Path, corpus: str, commands: list[list[str]]) -> None:
+    if not commands:
+        discard(index, corpus)
+        return
+    _folder(index, corpus).mkdir(parents=True, exist_ok=True)
+    with replacing(_folder(index, corpus) / UNFINISHED) as temporary:
+        temporary.write_text(json.dumps({"corpus": corpus, "commands": commands}))
+
+
+@contextmanager
+def staging(index: Path, corpus: str, paths: Sequence[Path]) -> Iterator[Path]:
+    """Mark the corpus as incomplete until the block has succeeded."""
+    command = [STANDARD_INPUT if is_pipe(path) else str(path.resolve()) for path in paths]
+    before = unfinished_ingests(index).get(corpus, [])
+    _mark(index, corpus, before if command in before else [*before, command])
+    try:
+        yield _folder(index, corpus)
+    except ThemafitError:
+        if len(list(_folder(index, corpus).iterdir())) <= FILES_WORTH_KEEPING:
+            _mark(index, corpus, before)
+        raise
+    # An earlier command is settled by this one if this one covered all its paths that still exist.
+    given = set(command)
+
+    def waits(path: str) -> bool:
+        covered = not given.isdisjoint(map(str, (path, *Path(path).parents)))
+        return not covered and (path == STANDARD_INPUT or Path(path).exists())
+
+    _mark(index, corpus, [earlier for earlier in before if any(map(waits, earlier))])
+
+
+@contextmanager
+def scratch(index: Path) -> Iterator[Path]:
+    """A folder for work that is not worth resuming."""
+    folder = index.absolute() / STAGING / "scratch"
+    _delete(folder)
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        _delete(folder)

@@ -1,0 +1,1 @@
+"""The ways to use themafit: from Python and from the command line."""

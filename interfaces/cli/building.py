@@ -1,0 +1,168 @@
+"""The commands that change an index."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...schema.manifest import LINK_KINDS
+from .common import comma_list, index_path, open_index, pairs
+from .output import emit, output_options
+
+if TYPE_CHECKING:
+    from ...ingest.pipeline import Added
+
+log = logging.getLogger("themafit")
+
+_paths = click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True))
+_corpus = click.option("--corpus", default="main", show_default=True, help="The corpus to add to.")
+_encoding = click.option("--encoding", help="The files' encoding, such as latin-1. Default: UTF-8.")
+_as_new = click.option(
+    "--as-new", is_flag=True, help="Count a file even if it looks like a changed one of the index."
+)
+
+
+def _report(added: "Added", size: str) -> None:
+    if added.files:
+        files = f"{added.files:,} file{'s' * (added.files != 1)}"
+        log.info("Added %s to corpus %r: %s", files, added.corpus, size)
+    else:
+        log.info("Nothing new to add")
+
+
+@click.command()
+@index_path
+@_paths
+@_corpus
+@click.option("--workers", type=click.IntRange(min=1), help="Default: every core allowed.")
+@click.option("--memory", metavar="SIZE", help="The most memory to use, such as 4GB.")
+@click.option("--scheduler", metavar="ADDRESS", help="Count on this Dask cluster.")
+@click.option(
+    "--format", metavar="NAME", help="conllu, conllx, conll2009, propbank, corenlp or vertical."
+)
+@click.option(
+    "--columns",
+    callback=comma_list,
+    metavar="NAMES",
+    help="For other formats: every column, such as form,lemma,xpos,id,head,deprel.",
+)
+@click.option("--scheme", metavar="NAME", help="ud, ud1, stanford, spacy or malt.")
+@_encoding
+@click.option("--links", type=click.Choice(LINK_KINDS), help="From syntax, or from semantic roles.")
+@click.option("--window", type=int, help="The window's reach in tokens. Default: 2.")
+@click.option(
+    "--parse", metavar="MODEL", help="The files are raw text: parse with this spaCy model."
+)
+@click.option(
+    "--keep-parses",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Save the parses here as CoNLL-U.",
+)
+@_as_new
+def ingest(index: Path, paths: tuple[str, ...], **options: Any) -> None:
+    """Count parsed files and folders into an index.
+
+    Files may be compressed, and - is standard input. Format and scheme are recognised from the
+    content. After an interruption, the same command goes on from where it stopped.
+
+    \b
+    Examples:
+      themafit ingest my-index corpus/
+      themafit ingest my-index ukwac.xml.gz --corpus ukwac --encoding latin-1 --memory 4GB
+    """
+    added = open_index(index).ingest(*paths, **options)
+    kinds = f"format {', '.join(added.formats)}; scheme {', '.join(added.schemes)}"
+    _report(added, f"{added.sentences:,} sentences, {added.tokens:,} tokens ({kinds})")
+
+
+def _mapping(
+    ctx: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> dict[str, str]:
+    return pairs(ctx, option, tuple(part.strip() for value in values for part in value.split(",")))
+
+
+@click.command("import")
+@index_path
+@_paths
+@_corpus
+@click.option("--layout", metavar="NAME", help="table, dissect or typedm. Default: by the file.")
+@click.option(
+    "--columns",
+    multiple=True,
+    callback=_mapping,
+    metavar="OURS=THEIRS,...",
+    help="Which columns hold target, relation, filler and count, by name or number.",
+)
+@click.option(
+    "--relations",
+    multiple=True,
+    callback=_mapping,
+    metavar="THEIRS=OURS,...",
+    help="Rename relations, such as subj=nsubj,with=obl:with.",
+)
+@click.option("--relation", metavar="NAME", help="The relation of all rows, if they name none.")
+@click.option(
+    "--target-pos", metavar="POS", help="The suffix for targets that lack one, such as v."
+)
+@click.option("--filler-pos", metavar="POS", help="The same for fillers.")
+@click.option("--separator", default="|", help="Between relation and filler in a DISSECT column.")
+@click.option("--weights", is_flag=True, help="The numbers are weights, to be used as they are.")
+@_encoding
+@_as_new
+def import_counts(index: Path, paths: tuple[str, ...], **options: Any) -> None:
+    """Add counts made elsewhere: TSV, CSV, Parquet, DISSECT or TypeDM.
+
+    \b
+    Examples:
+      themafit import my-index bnc.tsv.gz --columns target=verb,relation=rel,filler=noun,count=f
+      themafit import typedm-index typedm.txt --layout typedm
+    """
+    added = open_index(index).import_counts(*paths, **options)
+    _report(added, f"layout {', '.join(added.formats)}")
+
+
+@click.command()
+@index_path
+@click.argument("others", nargs=-1, required=True, type=click.Path())
+@_as_new
+def merge(index: Path, others: tuple[str, ...], as_new: bool) -> None:
+    """Copy the corpora of other indexes into this one.
+
+    \b
+    Example:
+      themafit merge my-index part-1 part-2
+    """
+    open_index(index).merge(*others, as_new=as_new)
+
+
+@click.command()
+@index_path
+@click.argument("corpus")
+@click.option("--unfinished", is_flag=True, help="Only give up its interrupted ingests.")
+def remove(index: Path, corpus: str, unfinished: bool) -> None:
+    """Take a corpus out of an index.
+
+    \b
+    Example:
+      themafit remove my-index ukwac
+    """
+    open_index(index).remove(corpus, unfinished=unfinished)
+    log.info("Removed %s %r", "the unfinished work on corpus" if unfinished else "corpus", corpus)
+
+
+@click.command()
+@index_path
+@click.argument("definitions", nargs=-1, callback=pairs, metavar="[ROLE=RELATIONS]...")
+@output_options
+def roles(
+    index: Path, definitions: dict[str, str], format: str | None, output: Path | None
+) -> None:
+    """List the roles, or define some for good. ROLE= drops a definition.
+
+    \b
+    Example:
+      themafit roles my-index instrument=obl:mit location=obl:in,obl:auf,obl:an
+    """
+    emit(open_index(index).roles(definitions), format, output)

@@ -1,0 +1,1 @@
+"""Results as tables, reports and files for other tools."""

@@ -1,0 +1,136 @@
+"""A report: one self-contained HTML page, with its tables and figures also as files.
+
+    report = Report("Patients of cut", provenance={"fingerprint": "9f2c", "settings": {"k": 20}})
+    report.heading("Fillers")
+    report.table("fillers", fillers, caption="The top 20, by PLMI.")
+    report.write("cut-report")
+
+Every string is plain text. None is read as HTML, LaTeX or mathematics.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from html import escape
+from importlib import metadata
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from . import blocks
+from .cells import display_text
+from .folder import staged_report
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PAGE = "report.html"
+_HEADINGS_FOR_CONTENTS = 3
+
+
+class Report:
+    """Blocks in reading order, then the provenance, to which themafit's version is added."""
+
+    def __init__(self, title: str, *, provenance: Mapping[str, object] | None = None) -> None:
+        self.title = title
+        self.provenance = {"version": metadata.version("themafit"), **(provenance or {})}
+        self._blocks: list[blocks.Block] = []
+        self._names: set[str] = set()
+
+    def heading(self, text: str, *, level: int = 1) -> None:
+        self._blocks.append(blocks.Heading(text, level, f"section-{len(self._blocks)}"))
+
+    def paragraph(self, text: str) -> None:
+        self._blocks.append(blocks.Paragraph(text))
+
+    def note(self, text: str) -> None:
+        """A paragraph that stands out, for a caveat."""
+        self._blocks.append(blocks.Paragraph(text, is_note=True))
+
+    def code(self, text: str) -> None:
+        """A command or a formula."""
+        self._blocks.append(blocks.Code(text))
+
+    def bullets(self, points: Iterable[str]) -> None:
+        self._blocks.append(blocks.Bullets(tuple(points)))
+
+    def table(
+        self,
+        name: str,
+        table: pa.Table,
+        *,
+        caption: str = "",
+        digits: int = 3,
+        compact: bool = False,
+    ) -> None:
+        """Saved as NAME.csv and NAME.tex. Compact tables stand side by side.
+
+        Columns named `p` or `p_...` are shown as p-values.
+        """
+        self._blocks.append(blocks.TableBlock(self._stem(name), table, caption, digits, compact))
+
+    def figure(
+        self, name: str, figure: "Figure", *, caption: str = "", compact: bool = False
+    ) -> None:
+        """Saved as NAME.png, NAME.pdf and NAME.svg. Compact ones go two abreast."""
+        self._blocks.append(blocks.FigureBlock(self._stem(name), figure, caption, compact))
+
+    def attach(self, filename: str, table: pa.Table) -> None:
+        """A table too long for the page, saved beside it in the format that its suffix names."""
+        name, suffix = os.path.splitext(filename)
+        self._blocks.append(blocks.Attachment(self._stem(name) + suffix, table))
+
+    def html(self) -> str:
+        style = Path(__file__).with_name("page.css").read_text("utf-8")
+        lines = [
+            '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            f"<title>{escape(self.title)}</title>\n<style>\n{style}</style>\n</head>",
+            f"<body>\n<h1>{escape(self.title)}</h1>",
+            self._contents(),
+            "<main>",
+            *(block.html() for block in self._blocks),
+            "</main>",
+            f"<footer><h2>Provenance</h2>{_definitions(self.provenance)}</footer>",
+            "</body>\n</html>\n",
+        ]
+        return "\n".join(line for line in lines if line)
+
+    def write(self, folder: str | os.PathLike[str]) -> Path:
+        """Save the page, its files and provenance.json, and return the page's path.
+
+        An earlier report in the folder is replaced. Any other file in the way is an error.
+        """
+        with staged_report(Path(folder), self.provenance) as staging:
+            (staging / PAGE).write_text(self.html(), encoding="utf-8")
+            for block in self._blocks:
+                block.save(staging)
+        return Path(folder) / PAGE
+
+    def _stem(self, name: str) -> str:
+        """A new file name that is safe everywhere, since names may hold users' words."""
+        base = re.sub(r"[^a-z0-9]+", "-", name.lower())[:80].strip("-") or "untitled"
+        stem, copies = base, 1
+        while stem in self._names:
+            copies += 1
+            stem = f"{base}-{copies}"
+        self._names.add(stem)
+        return stem
+
+    def _contents(self) -> str:
+        links = [
+            f'<a href="#{block.anchor}">{escape(block.text)}</a>'
+            for block in self._blocks
+            if isinstance(block, blocks.Heading) and block.level == 1
+        ]
+        return f"<nav>{' '.join(links)}</nav>" if len(links) >= _HEADINGS_FOR_CONTENTS else ""
+
+
+def _definitions(value: object) -> str:
+    if not isinstance(value, Mapping):
+        return escape(display_text(value))
+    entries = (
+        f"<dt>{escape(str(key))}</dt><dd>{_definitions(part)}</dd>" for key, part in value.items()
+    )
+    return f"<dl>{''.join(entries)}</dl>"

@@ -1,0 +1,256 @@
+"""Rows as text or as a file, a batch at a time. Whatever the format, text stays text."""
+
+import csv
+import json
+import logging
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, TextIO, TypeAlias
+
+import pyarrow as pa
+
+from ..schema.errors import OptionError, check_choice
+from ..schema.files import replacing
+from ..schema.manifest import check_result_file
+from ..schema.words import printable
+
+log = logging.getLogger("themafit")
+
+Rows: TypeAlias = pa.Table | pa.RecordBatchReader
+BATCH_ROWS = 10_000
+SHEET_ROWS = 1_048_575  # Excel's limit, less the header
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_BREAKS_TSV = re.compile(r"[\t\r\n]")
+
+
+def _batches(rows: Rows) -> Iterator[list[list[Any]]]:
+    """Each batch as a list of columns of Python values."""
+    for batch in rows.to_batches() if isinstance(rows, pa.Table) else rows:
+        for start in range(0, batch.num_rows, BATCH_ROWS):
+            yield [_values(column) for column in batch.slice(start, BATCH_ROWS).columns]
+
+
+def _values(column: pa.Array) -> list[Any]:
+    if getattr(column.type, "unit", None) == "ns" and not pa.types.is_duration(column.type):
+        column = column.cast(pa.string())  # finer than Python's own times
+    values: list[Any] = column.to_pylist()
+    if pa.types.is_decimal(column.type):  # what SQL's sum() gives
+        number = int if column.type.scale == 0 else float
+        return [value if value is None else number(value) for value in values]
+    return values
+
+
+def without_decimals(table: pa.Table) -> pa.Table:
+    """SQL's sum() gives decimals, which pandas holds as objects and cannot compute with."""
+
+    def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        if not pa.types.is_decimal(column.type):
+            return column
+        try:  # Arrow's direct cast to a float is not always the nearest
+            return column.cast(pa.string()).cast(pa.float64() if column.type.scale else pa.int64())
+        except pa.ArrowInvalid:
+            raise OptionError("a whole number is over 64 bits. Cast it to DOUBLE.") from None
+
+    return pa.Table.from_arrays(list(map(plain, table.columns)), table.column_names)
+
+
+def _write_tsv(rows: Rows, out: TextIO) -> None:
+    def cells(values: list[Any]) -> list[str]:
+        texts = ["" if value is None else str(value) for value in values]
+        if not _BREAKS_TSV.search("".join(texts)):
+            return texts
+        return ['"' + t.replace('"', '""') + '"' if _BREAKS_TSV.search(t) else t for t in texts]
+
+    out.write("\t".join(cells(rows.schema.names)) + "\n")
+    for columns in _batches(rows):
+        out.write("\n".join(map("\t".join, zip(*map(cells, columns), strict=True))) + "\n")
+
+
+def _looks_like_formula(value: Any) -> bool:
+    return (
+        isinstance(value, str)
+        and value.startswith(_FORMULA_STARTS)
+        and not _NUMBER.fullmatch(value)
+    )
+
+
+def _write_csv(rows: Rows, out: TextIO) -> None:
+    """Text that a spreadsheet would run gets an apostrophe before it."""
+    marked = 0
+
+    def as_text(values: list[Any]) -> list[Any]:
+        nonlocal marked
+        formulas = list(map(_looks_like_formula, values))
+        marked += sum(formulas)
+        return [f"'{v}" if formula else v for v, formula in zip(values, formulas, strict=True)]
+
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(as_text(rows.schema.names))
+    for columns in _batches(rows):
+        writer.writerows(zip(*map(as_text, columns), strict=True))
+    if marked:
+        log.warning(
+            "Cells that got an apostrophe, so that no spreadsheet runs them as formulas: %d. "
+            "TSV and xlsx keep text as it is.",
+            marked,
+        )
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    if isinstance(value, dict):
+        return {key: _finite(inner) for key, inner in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _distinct_names(rows: Rows) -> list[str]:
+    """An object cannot hold a key twice, and Parquet's readers refuse a repeated column."""
+    names: list[str] = []
+    for name in rows.schema.names:
+        while name in names:
+            name += "_"
+        names.append(name)
+    return names
+
+
+def _write_json(rows: Rows, out: TextIO) -> None:
+    names = _distinct_names(rows)
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+    before = "["
+    for columns in _batches(rows):
+        for row in zip(*columns, strict=True):
+            out.write(before + "\n" + encode(dict(zip(names, map(_finite, row), strict=True))))
+            before = ","
+    out.write("[]\n" if before == "[" else "\n]\n")
+
+
+def display(value: Any) -> str:
+    """A value as a reader wants it in a table: three decimals, and nothing for a missing one."""
+    if isinstance(value, float):
+        return f"{value:.2e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"
+    return "" if value is None else printable(str(value))
+
+
+def text_width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    visible = (c for c in text if not unicodedata.combining(c))
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in visible)
+
+
+def _write_aligned(rows: Rows, out: TextIO) -> None:
+    """Columns are as wide as the first batch needs, so that a long result starts at once."""
+    names = [printable(name) for name in rows.schema.names]
+    numeric = [
+        pa.types.is_integer(t) or pa.types.is_floating(t) or pa.types.is_decimal(t)
+        for t in rows.schema.types
+    ]
+    batches = ([list(map(display, column)) for column in columns] for columns in _batches(rows))
+    empty: list[list[str]] = [[] for _ in names]
+    first = next(batches, empty)
+    widths = [max(map(text_width, [n, *column])) for n, column in zip(names, first, strict=True)]
+
+    def write(row: Any) -> None:
+        padded = (
+            " " * (width - text_width(cell)) + cell
+            if right
+            else cell + " " * (width - text_width(cell))
+            for cell, width, right in zip(row, widths, numeric, strict=True)
+        )
+        out.write("  ".join(padded).rstrip(" ") + "\n")
+
+    write(names)
+    write(["-" * width for width in widths])
+    for columns in chain([first], batches):
+        for row in zip(*columns, strict=True):
+            write(row)
+
+
+def _write_parquet(rows: Rows, path: Path) -> None:
+    import pyarrow.parquet as pq
+
+    def plain(part: pa.Table | pa.RecordBatch) -> pa.Table:
+        table = part if isinstance(part, pa.Table) else pa.Table.from_batches([part])
+        return without_decimals(table).rename_columns(_distinct_names(rows))
+
+    nothing = pa.Table.from_batches([], rows.schema)
+    with pq.ParquetWriter(path, plain(nothing).schema, compression="zstd") as writer:
+        for part in [rows] if isinstance(rows, pa.Table) else rows:
+            writer.write(plain(part))
+
+
+def _write_xlsx(rows: Rows, path: Path) -> None:
+    import openpyxl
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+
+    def cell(value: Any) -> Any:
+        if value is None or isinstance(value, int | float):
+            return _finite(value)
+        text = ILLEGAL_CHARACTERS_RE.sub(lambda match: printable(match[0]), str(value))
+        made = WriteOnlyCell(sheet, text)
+        made.data_type = "s"  # or "=sum" is saved as a formula
+        return made
+
+    sheet.append([cell(name) for name in rows.schema.names])
+    written = 0
+    for columns in _batches(rows):
+        written += len(columns[0])
+        if written > SHEET_ROWS:
+            sheet.close()
+            raise OptionError(f"a sheet holds at most {SHEET_ROWS:,} rows. Write .parquet or .tsv.")
+        for row in zip(*columns, strict=True):
+            sheet.append([cell(value) for value in row])
+    book.save(path)
+
+
+TEXT_WRITERS: dict[str, Callable[[Rows, TextIO], None]] = {
+    "table": _write_aligned,
+    "tsv": _write_tsv,
+    "csv": _write_csv,
+    "json": _write_json,
+}
+BINARY_WRITERS = {"parquet": _write_parquet, "xlsx": _write_xlsx}
+FORMATS = (*TEXT_WRITERS, *BINARY_WRITERS)
+_OTHER_FORMATS = re.compile(
+    "gz|bz2|xz|zst|zip|xls|ods|jsonl|ndjson|arrow|feather|pq|rds|rdata|sav|dta|db|duckdb|sqlite3?"
+)
+
+
+def format_of(path: Path) -> str:
+    suffix = path.suffix.lower().lstrip(".")
+    if _OTHER_FORMATS.fullmatch(suffix):
+        raise OptionError(
+            f"cannot write a .{suffix} file. Use .tsv, .csv, .json, .parquet or .xlsx."
+        )
+    return suffix if suffix in FORMATS else "tsv"
+
+
+def write_table(rows: Rows, path: Path | str, format: str | None = None) -> None:
+    """Save rows, by default in the format of the file's suffix. A failure keeps the old file."""
+    path = Path(path)
+    format = format or format_of(path)
+    check_choice("format", format, FORMATS)
+
+    def write(target: Path) -> None:
+        if format in BINARY_WRITERS:
+            BINARY_WRITERS[format](rows, target)
+        else:
+            with open(target, "w", encoding="utf-8", newline="") as out:
+                TEXT_WRITERS[format](rows, out)
+
+    check_result_file(path)
+    if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
+        write(path)
+    else:
+        with replacing(path) as temporary:
+            write(temporary)

@@ -1,0 +1,131 @@
+"""Building prototypes from fillers' vectors, and composing them."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..scorer import DIGITS
+from ..settings import Settings
+from ..vectors.space import Array, Vectors, dot
+from .clustering import Groups
+from .methods import METHODS
+
+# For each given word, the fillers of its prototype. Sorted, so that equal recipes tie exactly.
+Recipe = tuple[tuple[str, ...], ...]
+EXPLAINED = 10
+
+
+@dataclass
+class _Vector:
+    places: Array
+    values: Array
+
+
+class Builder:
+    """Builds prototypes in one reused dense array, so each costs only its non-zero entries."""
+
+    def __init__(self, vectors: Vectors, words: set[str], settings: Settings) -> None:
+        self.vectors, self.settings = vectors, settings
+        self.row = vectors.rows_of(words)
+        self.method = METHODS[settings.method]
+        self.dense = np.zeros(vectors.matrix.shape[1])
+        self._centroids: dict[tuple[str, ...], _Vector] = {}
+
+    def for_another_thread(self) -> "Builder":
+        other = copy.copy(self)
+        other.dense, other._centroids = np.zeros(len(self.dense)), {}
+        return other
+
+    def _vector(self, word: str) -> _Vector:
+        row, matrix = self.row[word], self.vectors.matrix
+        scale = 1 / self.vectors.norms[row] if self.settings.sum == "unit" else 1
+        if not sparse.issparse(matrix):
+            return _Vector(np.arange(len(self.dense)), matrix[row].astype(float) * scale)
+        cells = slice(matrix.indptr[row], matrix.indptr[row + 1])
+        return _Vector(matrix.indices[cells].astype(np.intp), matrix.data[cells] * scale)
+
+    def add(self, vectors: Sequence[_Vector]) -> _Vector:
+        if len(vectors) == 1:
+            return vectors[0]
+        new = []
+        for vector in vectors:
+            before = self.dense.take(vector.places)
+            new.append(vector.places.compress(before == 0))  # far quicker than a mask
+            self.dense[vector.places] = before + vector.values
+        places = np.concatenate(new)
+        if not sparse.issparse(self.vectors.matrix):  # values of both signs may cancel
+            places = np.unique(places)
+        total = _Vector(places, self.dense.take(places))
+        self.dense[places] = 0
+        return total
+
+    def multiply(self, left: _Vector, right: _Vector) -> _Vector:
+        self.dense[left.places] = left.values
+        values = self.dense.take(right.places) * right.values
+        self.dense[left.places] = 0
+        return _Vector(right.places[values != 0], values[values != 0])
+
+    def gram(self, fillers: Sequence[str]) -> Array:
+        """The dot products of the fillers' vectors, as they are summed."""
+        vectors = [self._vector(word) for word in fillers]
+        gram = np.zeros((len(vectors), len(vectors)))
+        for i, vector in enumerate(vectors):
+            self.dense[vector.places] = vector.values
+            for j, other in enumerate(vectors[: i + 1]):
+                gram[i, j] = gram[j, i] = dot(self.dense.take(other.places), other.values)
+            self.dense[vector.places] = 0
+        return gram
+
+    def groups(self, fillers: Sequence[str]) -> Groups:
+        return self.method.group(len(fillers), lambda: self.gram(fillers))
+
+    def _sum(self, fillers: tuple[str, ...]) -> _Vector:
+        if fillers not in self._centroids:
+            if len(self._centroids) > 200:
+                self._centroids.pop(next(iter(self._centroids)))
+            self._centroids[fillers] = self.add([self._vector(word) for word in fillers])
+        return self._centroids[fillers]
+
+    def prototypes(self, recipe: Recipe) -> Iterator[_Vector]:
+        """Each given word's prototypes in turn, composed with the centroids of the others."""
+        choices = dict.fromkeys(
+            (*recipe[:at], tuple(fillers[member] for member in group), *recipe[at + 1 :])
+            for at, fillers in enumerate(recipe)
+            for group in self.groups(fillers)
+        )
+        for choice in choices:
+            parts = [self._sum(fillers) for fillers in choice]
+            is_product = self.settings.compose == "product"
+            composed = reduce(self.multiply, parts) if is_product else self.add(parts)
+            if composed.values.any():
+                yield composed
+
+    def compare(self, prototype: _Vector, rows: Any, norms: Array) -> Array:
+        self.dense[prototype.places] = prototype.values
+        scores = self.method.compare(self.dense, prototype.places, rows, norms, self.settings)
+        self.dense[prototype.places] = 0
+        return scores
+
+    def best_scores(self, recipe: Recipe, rows: Array) -> Array | None:
+        """Each row's score with the prototype that suits it best; None if all are empty."""
+        matrix, norms = self.vectors.matrix[rows], self.vectors.norms[rows]
+        scores = [self.compare(prototype, matrix, norms) for prototype in self.prototypes(recipe)]
+        return np.max(scores, axis=0).round(DIGITS) if scores else None
+
+    def recipe(self, lists: list[list[str]], without: str | None = None) -> Recipe:
+        usable = ([w for w in fillers if w in self.row and w != without] for fillers in lists)
+        return tuple(sorted(tuple(fillers[: self.settings.k]) for fillers in usable))
+
+    def shared_features(self, recipe: Recipe, candidate: str) -> Array:
+        """The columns that add most to the candidate's match with its best prototype."""
+        rows = [self.row[candidate]]
+        matrix, norms = self.vectors.matrix[rows], self.vectors.norms[rows]
+        best = max(self.prototypes(recipe), key=lambda p: self.compare(p, matrix, norms)[0])
+        shared = self.multiply(best, self._vector(candidate))
+        columns: Array = shared.places[np.argsort(-shared.values, kind="stable")[:EXPLAINED]]
+        return columns

@@ -1,0 +1,1 @@
+"""Word vectors, from the counts or from a file."""

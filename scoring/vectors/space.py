@@ -1,0 +1,210 @@
+"""Vector spaces: a matrix with a row for each word."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy import sparse
+
+from ...queries.vectors import Weighting, in_stretches, vector_cells
+from ...queries.words import vocabulary
+from ...schema.database import Database
+from ...schema.errors import StoreError
+from ...schema.progress import Meter, Progress
+from .. import cache
+from ..settings import Settings
+
+Array = NDArray[Any]
+# For more words than this, it pays to build the whole space and keep it.
+MOST_WORDS_TO_FETCH = 8_000
+SVD_WORDS = 50_000
+
+
+def row_norms(matrix: Any) -> Array:
+    if not sparse.issparse(matrix):
+        norms: Array = np.linalg.norm(matrix, axis=1)
+        return norms
+    squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
+    return np.asarray(np.sqrt(squares.sum(axis=1)))
+
+
+def dot(a: Array, b: Array) -> float:
+    """Not by BLAS, whose threads take longer to wake than this takes."""
+    return float(np.einsum("i,i", a, b))
+
+
+def reciprocal(values: Array) -> Array:
+    """1 / x, and 0 for 0."""
+    result: Array = np.divide(1, values, out=np.zeros(len(values)), where=values != 0)
+    return result
+
+
+@dataclass
+class Vectors:
+    words: pa.Array
+    matrix: Any  # sparse rows, or a dense array
+    norms: Array
+    features: Array | None = None  # of a sparse matrix's columns
+    frequency: Array | None = None  # of the words, in a whole space
+
+    def rows_of(self, words: Iterable[str]) -> dict[str, int]:
+        """The row of each of these words that has a vector."""
+        among = pc.is_in(self.words, pa.array(list(words), pa.string()))
+        rows = np.flatnonzero(among.to_numpy(zero_copy_only=False) & (self.norms > 0))
+        return dict(zip(self.words.take(rows).to_pylist(), rows.tolist(), strict=True))
+
+
+def _vectors(arrays: cache.Arrays) -> Vectors:
+    if "dense" in arrays:
+        return Vectors(arrays["words"], arrays["dense"], arrays["norms"], None, arrays["frequency"])
+    shape = (len(arrays["words"]), max(len(arrays["features"]), 1))
+    matrix = sparse.csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape)
+    return Vectors(
+        arrays["words"], matrix, arrays["norms"], arrays["features"], arrays.get("frequency")
+    )
+
+
+def _stacked(parts: list[tuple[Any, pa.Array]]) -> tuple[Any, pa.Array]:
+    """One matrix from several, each with features of its own. Empties `parts`, to save memory."""
+    features = pc.unique(pa.chunked_array([own for _, own in parts]))
+    blocks = []
+    while parts:
+        matrix, own = parts.pop(0)
+        columns = pc.index_in(own, features).to_numpy().take(matrix.indices)
+        shape = (matrix.shape[0], max(len(features), 1))
+        blocks.append(sparse.csr_array((matrix.data, columns, matrix.indptr), shape))
+    return sparse.vstack(blocks, format="csr"), features
+
+
+def truncated_svd(matrix: Any, dimensions: int, *, rounds: int = 2) -> tuple[Array, Array]:
+    """U and the singular values, by seeded subspace iteration (Halko et al. 2011)."""
+    rows = matrix.shape[0]
+    basis = np.random.default_rng(0).standard_normal((rows, min(dimensions + 20, rows)), np.float32)
+    # By blocks of columns, so that nothing as large as columns x dimensions is ever held.
+    columns = sparse.csr_array(matrix.T, dtype=np.float32)
+    blocks = [columns[start : start + 100_000] for start in range(0, columns.shape[0], 100_000)]
+
+    def times_gram(vectors: Array) -> Array:
+        product = np.zeros_like(vectors)
+        for block in blocks:
+            product += block.T @ (block @ vectors)
+        return product
+
+    for _ in range(rounds):
+        basis = np.ascontiguousarray(np.linalg.qr(times_gram(basis))[0])
+    values, rotation = np.linalg.eigh((basis.T @ times_gram(basis)).astype(np.float64))
+    top = np.argsort(-values)[:dimensions]
+    return basis @ rotation[:, top].astype(np.float32), np.sqrt(np.maximum(values[top], 0))
+
+
+class Space:
+    """Fetches the vectors that a question needs, or all of them through the cache."""
+
+    def __init__(self, db: Database, key: tuple[Any, ...], progress: Progress | None) -> None:
+        self.db, self.progress = db, progress
+        self.weighting, self.dimensions, self.pretrained = key
+        self._key = (db.fingerprint, self.weighting)
+        self._fetched: tuple[set[str], Vectors] | None = None
+
+    @staticmethod
+    def key(settings: Settings) -> tuple[Weighting, int | None, str | None]:
+        s = settings
+        weighting = Weighting(
+            s.space, s.expected, s.weighting, s.smoothing, s.min_count, s.context_pos
+        )
+        return weighting, s.dimensions, s.vectors
+
+    def _fetch_stretch(self, words: Sequence[str]) -> tuple[Any, pa.Array]:
+        cells = vector_cells(self.db, self.weighting, words)
+        features = cells["feature"].combine_chunks().dictionary_encode()
+        places = (cells["row"].to_numpy(), features.indices.to_numpy())
+        shape = (len(words), max(len(features.dictionary), 1))
+        # No cell comes twice, so there is no need for scipy to sort them and look.
+        cells = sparse.coo_array((cells["weight"].to_numpy(), places), shape)
+        cells.has_canonical_format = True
+        return cells.tocsr(), features.dictionary
+
+    def _fetch(self, words: Sequence[str], progress: Progress | None = None) -> cache.Arrays:
+        stretches = in_stretches(self.db, words)
+        meter = Meter(progress, "Building the vector space", len(stretches), "step")
+        parts = []
+        for places in stretches:
+            parts.append(self._fetch_stretch([words[place] for place in places]))
+            meter.advance()
+        if len(parts) == 1:
+            matrix, features = parts[0]
+        else:
+            matrix, features = _stacked(parts)
+            matrix = matrix[np.argsort(np.concatenate(stretches))]
+        return {
+            "words": pa.array(words, pa.string()),
+            "features": features.to_numpy(),
+            "norms": row_norms(matrix),
+            **{name: getattr(matrix, name) for name in ("data", "indices", "indptr")},
+        }
+
+    def _build(self) -> cache.Arrays:
+        words = vocabulary(self.db)
+        arrays = self._fetch(words["word"].to_pylist(), self.progress)
+        return arrays | {"frequency": words["frequency"].to_numpy()}
+
+    def _reduce(self) -> cache.Arrays:
+        """The frequent words decide the dimensions; all words are projected onto them."""
+        arrays = cache.cached("space", self._key, self._build)
+        meter = Meter(self.progress, "Reducing the vector space", 1, "step")
+        whole = _vectors(arrays)
+        if not whole.norms.any():
+            raise StoreError("the index has no links to make vectors of. Add a parsed corpus.")
+        unit = sparse.csr_array(
+            sparse.diags_array(reciprocal(whole.norms)) @ whole.matrix, dtype="f4"
+        )
+        frequent = unit[np.argsort(-arrays["frequency"], kind="stable")[:SVD_WORDS]]
+        basis, values = truncated_svd(frequent, self.dimensions)
+        # U S^(1/2) for the frequent words (Levy, Goldberg & Dagan 2015), and X V S^(-1/2) for all.
+        basis *= reciprocal(np.where(values > values[0] * 1e-3, values, 0) ** 1.5).astype("f4")
+        parts = range(0, basis.shape[1], 50)
+        dense = np.hstack([unit @ (frequent.T @ basis[:, at : at + 50]) for at in parts])
+        meter.advance()
+        return {
+            "words": whole.words,
+            "dense": dense,
+            "norms": row_norms(dense),
+            "frequency": whole.frequency,
+        }
+
+    @cached_property
+    def whole(self) -> Vectors:
+        """Every word of the index, by part of speech and then by falling frequency."""
+        if self.pretrained:
+            words = vocabulary(self.db)
+            vectors = self._pretrained(words["word"].to_pylist())
+            vectors.frequency = (
+                words["frequency"].filter(pc.is_in(words["word"], vectors.words)).to_numpy()
+            )
+            return vectors
+        if self.dimensions:
+            return _vectors(cache.cached("svd", (self._key, self.dimensions), self._reduce))
+        return _vectors(cache.cached("space", self._key, self._build))
+
+    def _pretrained(self, words: Sequence[str]) -> Vectors:
+        from .pretrained import load_pretrained
+
+        found, dense = load_pretrained(self.pretrained, self.progress).vectors_of(words)
+        return Vectors(pa.array(found, pa.string()), dense, row_norms(dense))
+
+    def covering(self, words: Collection[str]) -> Vectors:
+        """Vectors that include those of these words."""
+        if self.pretrained:
+            return self._pretrained(sorted(words))
+        if self._fetched and self._fetched[0].issuperset(words):
+            return self._fetched[1]
+        is_built = "whole" in vars(self) or cache.load("space", self._key)
+        if is_built or self.dimensions or len(words) > MOST_WORDS_TO_FETCH:
+            return self.whole
+        self._fetched = set(words), _vectors(self._fetch(sorted(words)))
+        return self._fetched[1]

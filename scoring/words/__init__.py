@@ -1,0 +1,1 @@
+"""Matching the words that users type to the words of an index."""

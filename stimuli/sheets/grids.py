@@ -1,0 +1,192 @@
+"""From a file to rows of cells. Nothing here knows which row is the header."""
+
+import logging
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from ...schema.errors import InputError, OptionError
+from .workbooks import worksheets
+
+log = logging.getLogger(__name__)
+
+Row = list[str]
+HeaderTest = Callable[[Row], bool]
+
+MAX_BYTES = 50_000_000
+TOP_ROWS = 50  # the separator and the header are looked for among these
+
+# In order of preference: a comma is the likeliest to be part of a cell.
+_SEPARATORS = "\t;|,"
+_DECLARED_SEPARATOR = re.compile(r'"?sep=([^\n"])"?[\t;, ]*(?=\n|$)', re.IGNORECASE)
+_QUOTED_OR_DECIMAL = re.compile(r'"[^"\t]*"(?![^\t;|, ])|(?<=[\t;| ])-?\d+,\d+(?![^\t;| ])')
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The rows that hold anything, with stripped cells, and the line on which each starts."""
+
+    source: str
+    rows: list[Row]
+    lines: list[int]
+    separator: str | None = None  # None in a workbook
+    quotes_first_cells: bool = False
+
+
+def read_file(path: str | os.PathLike[str]) -> tuple[str, bytes]:
+    """The name to use in messages, and the content. "-" is standard input."""
+    source = os.fspath(path)
+    try:
+        if source == "-":
+            source, data = "<stdin>", sys.stdin.buffer.read(MAX_BYTES + 1)
+        else:
+            with open(os.path.expanduser(source), "rb") as file:
+                data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(source, None, f"{error.strerror}. Give a sheet's path.") from error
+    if len(data) > MAX_BYTES:
+        raise InputError(source, None, f"over {MAX_BYTES // 10**6} MB. Split the sheet.")
+    return source, data
+
+
+def read_grid(source: str, data: bytes, encoding: str | None, is_header: HeaderTest | None) -> Grid:
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(
+            source, None, "an old or password-protected Excel file. Save it as plain xlsx or CSV."
+        )
+    if data.startswith(b"PK\x03\x04"):
+        grid = _workbook_grid(source, data, is_header)
+    else:
+        grid = _text_grid(source, _decode(source, data, encoding), is_header)
+    if not grid.rows:
+        raise InputError(source, None, "the sheet is empty. Check that it was saved.")
+    return grid
+
+
+def _workbook_grid(source: str, data: bytes, is_header: HeaderTest | None) -> Grid:
+    grids = {
+        title: Grid(source, *_filled(enumerate(rows, 1)))
+        for title, rows in worksheets(source, data, MAX_BYTES).items()
+    }
+    titles = [title for title, grid in grids.items() if grid.rows]
+    if not titles:
+        return Grid(source, [], [])
+    headed = (t for t in titles if is_header and any(map(is_header, grids[t].rows[:TOP_ROWS])))
+    chosen = next(headed, titles[0])
+    if len(titles) > 1:
+        log.warning("%s: read only the worksheet %r, of %s.", source, chosen, ", ".join(titles))
+    return grids[chosen]
+
+
+def _decode(source: str, data: bytes, encoding: str | None) -> str:
+    remedy = "Save it as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
+    try:
+        text = data.decode(encoding or "utf-8-sig")
+    except LookupError as error:
+        raise OptionError(f"unknown encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from error
+    except UnicodeDecodeError as error:
+        line = len((error.object[: error.start] + b".").splitlines())
+        raise InputError(source, line, f"not {encoding or 'UTF-8'} text. {remedy}") from error
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(source, line, f"holds a zero byte, so it is not plain text. {remedy}")
+    return text.removesuffix("\x1a")  # the end-of-file mark of DOS
+
+
+def _text_grid(source: str, text: str, is_header: HeaderTest | None) -> Grid:
+    if declared := _DECLARED_SEPARATOR.match(text):
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = _find_separator(text, is_header)
+    grid = Grid(source, *_filled(_split(text, separator)), separator, '\n"' in text)
+    if '"' in text:
+        _note_swallowed_rows(grid, separator)
+    return grid
+
+
+def _note_swallowed_rows(grid: Grid, separator: str) -> None:
+    """Two stray quotes read just as one cell of several lines does."""
+    for row, line in zip(grid.rows, grid.lines, strict=True):
+        if "\n" in (whole := "".join(row)) and whole.count(separator) >= len(row) - 1 > 0:
+            log.warning(
+                "%s:%d: a quote joins %d lines into one row. If they are rows, remove it.",
+                *(grid.source, line, whole.count("\n") + 1),
+            )
+
+
+def _filled(rows: Iterable[tuple[int, Row]]) -> tuple[list[Row], list[int]]:
+    kept, lines = [], []
+    for line, row in rows:
+        cells = list(map(str.strip, row))
+        if any(cells):
+            kept.append(cells)
+            lines.append(line)
+    return kept, lines
+
+
+def _find_separator(text: str, is_header: HeaderTest | None) -> str:
+    """The one that gives a header, or else that cuts the most lines into equally many cells."""
+    top = [line for line in text[:200_000].split("\n") if line.strip()][:TOP_ROWS]
+    bare = [_QUOTED_OR_DECIMAL.sub("_", line) for line in top]
+
+    def even_lines(separator: str) -> int:
+        widths = Counter(len(line.split(separator.strip(" ") or None)) for line in bare)
+        return max((lines for width, lines in widths.items() if width > 1), default=0)
+
+    def gives_header(separator: str) -> bool:
+        rows, _ = _filled(_split("\n".join(top), separator))
+        return is_header is not None and any(len(row) > 1 and is_header(row) for row in rows)
+
+    if headed := [separator for separator in _SEPARATORS if gives_header(separator)]:
+        return max(headed, key=even_lines)
+    best = max(_SEPARATORS, key=even_lines)
+    if even_lines(best) >= even_lines(" "):
+        return best
+    is_common = 2 * sum(best in line for line in bare) > len(bare)
+    return best if is_common and not gives_header(" ") else " "
+
+
+def _split(text: str, separator: str) -> Iterable[tuple[int, Row]]:
+    if '"' in text and not _quotes_are_needless(text, separator):
+        return _split_quoted(text, separator)
+    mark = None if separator == " " else separator
+    return enumerate((line.split(mark) for line in text.replace('"', "").split("\n")), 1)
+
+
+def _quotes_are_needless(text: str, separator: str) -> bool:
+    """R quotes every word. Where dropping the quotes is safe, a plain split is much faster."""
+    ends = re.escape(separator) + r"\n"
+    content = r'[^"\s]++' if separator == " " else rf'[^"{ends}]*+'
+    return '"' not in re.sub(rf'"(?<![^{ends}]"){content}"(?![^{ends}])', "", text)
+
+
+def _split_quoted(text: str, separator: str) -> Iterable[tuple[int, Row]]:
+    row: Row = []
+    start = line = 1
+    for doubled, escaped, plain, ends_row in _cell_pattern(separator).findall(text + "\n"):
+        if doubled:
+            line += doubled.count("\n")
+            row.append(doubled.replace('""', '"'))
+        else:
+            row.append(plain or escaped.replace('\\"', '"'))
+        if ends_row:
+            yield start, row
+            row = []
+            start = line = line + 1
+
+
+def _cell_pattern(separator: str) -> re.Pattern[str]:
+    """One cell and what ends it. A quote that does not enclose a whole cell is plain text.
+
+    The csv module would let a stray quote, a common token in corpora, swallow the rows after it.
+    """
+    mark = re.escape(separator)
+    ending = r"(?: *+(\n)| ++)" if separator == " " else rf" *+(?:(\n)|{mark})"
+    lone_quote = rf'\t|(?=[{mark}\n])(?=[^"\n]*+\n)(?=[^"{mark}]*+{mark})'
+    doubled = rf'"(?!{lone_quote})((?:[^"]++|"")*+)"'
+    escaped = r'"(?=[^"\n]*\\")((?:[^"\\\n]++|\\.)*+)"'  # as R's write.table escapes
+    return re.compile(rf" *+(?:{doubled}|{escaped}|([^{mark}\n]*+)){ending}")

@@ -1,0 +1,1 @@
+"""Running studies: reproducing papers, choosing stimuli and analysing ratings."""

@@ -1,0 +1,1 @@
+"""Analysing the ratings of a study."""

@@ -1,0 +1,144 @@
+"""Good patients for a verb, each with a rarer near-synonym.
+
+The weights rank the candidates, and mean nothing by themselves. Each part is about 1 at its best.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .lexicon import Attested, Lexicon
+from .wordnet import Synset
+
+CANDIDATES = 25
+FEWEST_OCCURRENCES = 3
+LEAST_PMI = 1.5
+RATIO_TOLERANCE = 4  # a ratio of 10 admits 2.5 to 40
+_SENSES_OF_FREQUENT, _SENSES_OF_RARE = 3, 2
+_SYNONYM, _HYPONYM, _HYPERNYM = 1.0, 0.7, 0.3
+_PER_LATER_SENSE = 0.25
+_LEAST_COSINE, _HIGH_COSINE = 0.03, 0.12
+_CONCRETE = {"person", "animal", "artifact", "food", "plant", "substance", "body", "object"}
+_TOO_VAGUE = {"Tops", "quantity", "relation", "time"}
+_EMPTY_NOUNS = {"thing", "part", "kind", "sort", "type", "way", "lot", "rest", "form", "piece"}
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A patient and its rarer near-synonym."""
+
+    frequent: str
+    rare: str
+    quality: float
+    other_synonyms: tuple[str, ...] = ()
+
+    @property
+    def nouns(self) -> tuple[str, str]:
+        return self.frequent, self.rare
+
+
+class Patients:
+    def __init__(self, lexicon: Lexicon, ratio: float) -> None:
+        self.lexicon, self.ratio = lexicon, ratio
+        self._synonyms: dict[str, dict[str, float]] = {}
+
+    def good(self, verb: str) -> list[Pair]:
+        """The best first."""
+        seen, pairs = self.lexicon.patients(verb), []
+        top = self.lexicon.top_patients(verb, CANDIDATES)
+        for place, noun in enumerate(top):
+            typical = seen[noun].count >= FEWEST_OCCURRENCES and seen[noun].pmi >= LEAST_PMI
+            if not typical or not self._is_suitable(noun) or self._is_compound(verb, noun):
+                continue
+            options = {
+                rare: nearness + 1.3 * _evidence_of_fit(seen.get(rare))
+                for rare, nearness in self.synonyms(noun).items()
+            }
+            if options:
+                best, *others = sorted(options, key=lambda rare: (-options[rare], rare))
+                quality = 2.5 * _typicality(seen[noun], place) + options[best] + self._ease(noun)
+                pairs.append(Pair(noun, best, quality, tuple(others[:3])))
+        return sorted(pairs, key=lambda pair: (-pair.quality, pair.frequent))
+
+    def _ease(self, noun: str) -> float:
+        """Raters agree best on concrete, everyday nouns."""
+        concrete = self.lexicon.wordnet.noun_class(noun) in _CONCRETE
+        return 0.4 * concrete + 0.8 * self.lexicon.wordnet.is_everyday(noun)
+
+    def _is_compound(self, verb: str, noun: str) -> bool:
+        """Parsers take `baking powder` and `clouded leopard` for a verb and its object."""
+        stems = {verb.removesuffix("e"), verb + verb[-1]}
+        phrases = (f"{stem}{ending} {noun}" for stem in stems for ending in ("ing", "ed"))
+        return any(self.lexicon.wordnet.senses(phrase, "n") for phrase in phrases)
+
+    def synonyms(self, noun: str) -> dict[str, float]:
+        """Rarer nouns that both WordNet and the corpus find close, and how close."""
+        if noun not in self._synonyms:
+            found: dict[str, float] = {}
+            for rare, kinship in self._relatives(noun):
+                ratio = self.lexicon.nouns[noun] / self.lexicon.nouns[rare]
+                miss = abs(math.log(ratio / self.ratio, RATIO_TOLERANCE))
+                if ratio <= 1 or miss > 1 or _is_variant(noun, rare):
+                    continue
+                if self.lexicon.cosine(noun, rare) >= _LEAST_COSINE:
+                    nearness = kinship + self._likeness(noun, rare) - 0.5 * miss**2
+                    found[rare] = max(nearness, found.get(rare, nearness))
+            self._synonyms[noun] = found
+        return self._synonyms[noun]
+
+    def _likeness(self, noun: str, rare: str) -> float:
+        wordnet = self.lexicon.wordnet
+        return (
+            min(self.lexicon.cosine(noun, rare) / _HIGH_COSINE, 1)
+            + 0.3 * wordnet.is_everyday(rare)
+            # A spear is an arm, but not the one that comes to mind.
+            - 0.6 * (wordnet.noun_class(noun) != wordnet.noun_class(rare))
+            # `coinage` and `taxation` are close to their roots, but no stand-ins for them.
+            - 0.6 * (rare.startswith(noun) or noun.startswith(rare))
+        )
+
+    def _relatives(self, noun: str) -> Iterator[tuple[str, float]]:
+        """Only through common senses: a rater will think of no others."""
+        wordnet = self.lexicon.wordnet
+        for place, sense in enumerate(wordnet.senses(noun, "n")[:_SENSES_OF_FREQUENT]):
+            for related, kinship in _neighbourhood(sense):
+                for rare in related.lemma_names():
+                    if rare not in self.lexicon.nouns or not self._is_suitable(rare):
+                        continue
+                    own = wordnet.senses(rare, "n")[:_SENSES_OF_RARE]
+                    if related in own:
+                        yield rare, kinship - _PER_LATER_SENSE * (place + 1.5 * own.index(related))
+
+    def _is_suitable(self, noun: str) -> bool:
+        """Not vague, and not marked as slang, a slur or a trade name."""
+        wordnet = self.lexicon.wordnet
+        if noun in _EMPTY_NOUNS or wordnet.noun_class(noun) in _TOO_VAGUE:
+            return False
+        return not wordnet.senses(noun, "n")[0].usage_domains()
+
+
+def _neighbourhood(sense: Synset) -> Iterator[tuple[Synset, float]]:
+    yield sense, _SYNONYM
+    yield from ((below, _HYPONYM) for below in sense.hyponyms())
+    yield from ((above, _HYPERNYM) for above in sense.hypernyms())
+
+
+def _typicality(seen: Attested, place: int) -> float:
+    return (min(math.log(seen.count, 30), 1) + min(seen.pmi / 4, 1) + 1 / (1 + place / 4)) / 3
+
+
+def _evidence_of_fit(seen: Attested | None) -> float:
+    """A synonym that the verb takes too is in the right sense, and the phrase is no idiom."""
+    if seen is None or seen.pmi < 1:
+        return 0
+    return min(0.4 + 0.3 * math.log(seen.count, 3), 1) * min(seen.pmi / 3, 1)
+
+
+def _is_variant(noun: str, other: str) -> bool:
+    """`colour` and `color`, or `arm` and `arms`, are one word."""
+
+    def skeleton(word: str) -> str:
+        return "".join(sorted(set(word.replace("z", "s").replace("c", "s")) - set("aeiouys")))
+
+    short = abs(len(noun) - len(other)) <= 2
+    return short and noun[:2] == other[:2] and skeleton(noun) == skeleton(other)

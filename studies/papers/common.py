@@ -1,0 +1,120 @@
+"""What both reports have: the vocabulary rule, the provenance, and a verdict on each finding."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from ...outputs.reports.page import Report
+from ...queries import overview
+from ...schema.database import Database
+from ...scoring.settings import Settings, settle
+
+Row = dict[str, Any]
+SIGNIFICANT = 0.05
+_TOKENS_PER_OCCURRENCE = 2_000_000
+_LEAST_OCCURRENCES = 5
+_LOW_COVERAGE = 0.9
+
+
+@dataclass(frozen=True)
+class Finding:
+    claim: str
+    holds: bool | None = None  # None: the index covers too little to tell
+    evidence: str = "Too few items have a score."
+
+
+def paper_settings(db: Database, *, sum: str, expected: str) -> Settings:
+    """Both papers kept words seen about once in two million tokens, and chose fillers alike."""
+    weighting = {} if db.holds_weights else {"expected": expected, "filler_expected": "three-way"}
+    min_count = max(db.tokens // _TOKENS_PER_OCCURRENCE, _LEAST_OCCURRENCES)
+    return settle(
+        db,
+        method="centroid",
+        k=20,
+        sum=sum,
+        min_count=1 if db.holds_weights else min_count,
+        context_pos=("n", "v"),
+        **weighting,
+    )
+
+
+def new_report(title: str, db: Database, settings: Settings, varied: Mapping[str, Any]) -> Report:
+    in_effect = {name: value for name, value in settings.in_effect().items() if value is not None}
+    provenance = {
+        "fingerprint": db.fingerprint,
+        "corpora": list(db.corpora or db.manifest.corpora),
+        "tokens": db.tokens,
+        "settings": in_effect | dict(varied),
+    }
+    return Report(title, provenance=provenance)
+
+
+def describe_corpus(db: Database) -> str:
+    if not db.tokens:
+        return f"imported {'weights, used as they are' if db.holds_weights else 'counts'}"
+    names = ", ".join(overview.corpora(db)["corpus"].to_pylist())
+    return f"{db.tokens:,} tokens ({names})"
+
+
+def describe_vocabulary(settings: Settings) -> str:
+    return (
+        f"nouns and verbs seen at least {settings.min_count} times; "
+        "rarer test words still get a vector"
+    )
+
+
+def add_differences(report: Report, rows: Iterable[tuple[str, str, str]]) -> None:
+    report.heading("How this differs from the paper")
+    names = ("aspect", "the paper", "here")
+    table = pa.Table.from_pylist([dict(zip(names, row, strict=True)) for row in rows])
+    report.table("differences", table, caption="The published figures are a guide, not a target.")
+
+
+def add_findings(report: Report, findings: Iterable[Finding]) -> None:
+    report.heading("Findings")
+    verdicts = {True: "yes", False: "no", None: "cannot tell"}
+    rows = [
+        {"the paper's finding": f.claim, "holds here": verdicts[f.holds], "evidence": f.evidence}
+        for f in findings
+    ]
+    caption = (
+        f"A verdict compares the values as they are, and takes p < {SIGNIFICANT} as significant, "
+        "unadjusted. See the intervals below before resting on one."
+    )
+    report.table("findings", pa.Table.from_pylist(rows), caption=caption)
+
+
+def note_coverage(report: Report, results: Iterable[Row]) -> None:
+    worst = min(results, key=lambda row: row["covered"] / row["items"])
+    if worst["covered"] < _LOW_COVERAGE * worst["items"]:
+        report.note(
+            f"This index covers as few as {worst['covered']} of {worst['items']} items of "
+            f"{worst['dataset']}, and results are on the covered ones only. scores.csv gives the "
+            "reason for each missing score. A larger corpus will cover more."
+        )
+
+
+def select(rows: Iterable[Row], **wanted: Any) -> list[Row]:
+    return [row for row in rows if all(row[name] == value for name, value in wanted.items())]
+
+
+def all_scored(rows: Iterable[Row]) -> bool:
+    return all(row["value"] is not None for row in rows)
+
+
+def interval(low: float | None, high: float | None, digits: int, scale: int = 1) -> str | None:
+    if low is None or high is None:
+        return None
+    return f"{low * scale:z.{digits}f} to {high * scale:z.{digits}f}"
+
+
+def attach_results(report: Report, results: Sequence[pa.Table], scores: Sequence[pa.Table]) -> None:
+    report.attach("results.csv", pa.concat_tables(results, promote_options="default"))
+    report.attach("scores.csv", pa.concat_tables(scores, promote_options="default"))
+    report.paragraph(
+        "Beside this page, each table is saved as CSV and LaTeX, and each figure as PNG, PDF and "
+        "SVG. results.csv has every result, and scores.csv every item's score, each with its "
+        "settings."
+    )

@@ -1,1 +1,0 @@
-"""Designing and analysing a rating study."""

@@ -1,0 +1,91 @@
+"""How every command behaves: help, pipes, start-up, progress and defaults."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from corpora import THEMAFIT, conllu, event, run, write
+
+from themafit import Index, OptionError
+from themafit.ingest.execute.resources import plan_budget
+from themafit.interfaces.cli.main import COMMANDS
+
+
+def test_a_pipe_that_closes_ends_a_huge_result_quietly(everyday):
+    command = [*THEMAFIT, "sql", everyday.path, "FROM range(10000000000)", "--format", "tsv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"range\n"
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait(60)) == (b"", 0)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_an_example_and_a_twin(command):
+    assert f"  themafit {command}" in run(command, "--help").stdout.partition("Example")[2]
+    assert command in ("demo", "analyse") or hasattr(
+        Index, command.replace("import", "import_counts")
+    )
+
+
+def test_shell_completion():
+    words = {
+        "_THEMAFIT_COMPLETE": "bash_complete",
+        "COMP_WORDS": "themafit score x y --compose p",
+        "COMP_CWORD": "5",
+    }
+    assert (
+        subprocess.run(THEMAFIT, env=os.environ | words, capture_output=True).stdout
+        == b"plain,product\n"
+    )
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", *THEMAFIT[1:], "--help"]
+    imported = {
+        line.split("|")[-1].strip()
+        for line in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
+    }
+    assert "click" in imported
+    assert not imported & {"duckdb", "pyarrow", "numpy", "scipy", "sqlalchemy"}
+
+
+@pytest.mark.parametrize("suffix", ["tsv", "json", "parquet", "xlsx"])
+def test_quick_commands_do_all_their_work_without_numpy(everyday, tmp_path, suffix):
+    own, page = tmp_path / "own.xlsx", tmp_path / "page.html"
+    run("sql", everyday.path, "SELECT 'meat-n' AS word, 1.5 AS rating", "-o", own)
+    query = "SELECT *, [1] AS a, DATE '2000-01-01' AS b FROM own JOIN words USING (word)"
+    for name, *rest in (
+        ["sql", query, "-t", f"own={own}"],
+        ["sketch", "cut", "--versus", "eat", "--html", page],
+        ["fillers", "cut", "--role", "patient"],
+        ["info", "--views"],
+    ):
+        outputs = [tmp_path / f"{name}-{how}.{suffix}" for how in ("alone", "inside")]
+        subprocess.run([*THEMAFIT, name, everyday.path, *rest, "-o", outputs[0]], check=True)
+        assert run(name, everyday.path, *rest, "-o", outputs[1]).exit_code == 0
+        if suffix != "xlsx":  # which holds the time of writing
+            assert outputs[0].read_bytes() == outputs[1].read_bytes()
+
+
+def test_an_empty_path_is_not_the_working_folder(tmp_path):
+    with pytest.raises(OptionError, match="a path is empty"):
+        Index(tmp_path / "index").ingest("")
+
+
+def test_progress_shows_rate_and_time_left_only_when_wanted(tmp_path, monkeypatch):
+    corpus = write(tmp_path / "a", conllu(event("dog", "eat", "bone")))
+    assert "Counting" not in run("ingest", tmp_path / "quiet", corpus).stderr
+    monkeypatch.setenv("THEMAFIT_PROGRESS", "1")
+    assert "<?, ?B/s]" in run("ingest", tmp_path / "loud", corpus).stderr
+
+
+def test_defaults_follow_what_slurm_grants(monkeypatch):
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
+    monkeypatch.setenv("SLURM_MEM_PER_NODE", "1000")
+    budget = plan_budget(None, None)
+    assert budget.workers == 1
+    assert budget.memory <= 1000 * 2**20
+    assert plan_budget(64, "1GB").workers < 8
+    with pytest.raises(OptionError, match="at least"):
+        plan_budget(1, "10MB")

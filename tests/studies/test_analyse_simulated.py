@@ -1,0 +1,128 @@
+"""Ratings with known effects, in the structure of Greenberg et al.'s study."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from themafit.studies.analysis.analysis import analyse
+
+POLYSEMY, FIT = "polysemy (polysemous - monosemous)", "fit (good - bad)"
+FREQUENCY, LOG_VERB = "frequency (rare - frequent)", "log verb_frequency (centred)"
+EFFECTS = {POLYSEMY: -0.15, FIT: 2.6, f"{POLYSEMY} × {FIT}": -1.0, FREQUENCY: -0.3, LOG_VERB: 0.2}
+PATIENTS = {
+    "monosemous": [("good", ""), ("bad", "")],
+    "polysemous": [("good", "1"), ("good", "2"), ("bad", "")],
+}
+
+
+def paper_items(verbs, rng):
+    """For each pair of verbs, ten experimental items and five fillers."""
+    rows = []
+    for number, polysemy in product(range(verbs), PATIENTS):
+        verb = {"verb": f"{polysemy[:4]}{number}", "verb_frequency": int(rng.lognormal(8, 1))}
+        for (fit, sense), frequency in product(PATIENTS[polysemy], ("frequent", "rare")):
+            conditions = {"polysemy": polysemy, "fit": fit, "frequency": frequency, "sense": sense}
+            rows.append(verb | conditions)
+    rows += [{"verb": f"other{number}"} for number in range(5 * verbs)]
+    items = pd.DataFrame(rows)
+    items.insert(0, "item", items.index + 1)
+    items.insert(2, "role", "patient")
+    items.insert(3, "filler", [f"noun{number}" for number in items.index])
+    return items.assign(score=rng.random(len(items)).round(3))
+
+
+def simulate(seed, *, verbs, effects=EFFECTS, sense=-0.4, spread=1.0, raters_per_item=10):
+    """Each rater sees 15 items. `spread` scales all differences between raters and items."""
+    rng = np.random.default_rng(seed)
+    items = paper_items(verbs, rng)
+    shown = np.concatenate([rng.permutation(len(items)) for _ in range(raters_per_item)])
+    sheet, rater = items.iloc[shown].reset_index(drop=True), np.arange(len(shown)) // 15
+
+    def coded(column, first, second):
+        return sheet[column].map({first: -0.5, second: 0.5}).fillna(0).to_numpy()
+
+    x = {
+        POLYSEMY: coded("polysemy", "monosemous", "polysemous"),
+        FIT: coded("fit", "bad", "good"),
+        FREQUENCY: coded("frequency", "frequent", "rare"),
+        LOG_VERB: (np.log(sheet.verb_frequency) - 8).fillna(0).to_numpy(),
+    }
+    x[f"{POLYSEMY} × {FIT}"] = x[POLYSEMY] * x[FIT]
+    by_rater = rng.normal(0, [0.5, 0.4, 0.7], (rater.max() + 1, 3))[rater]
+    random = by_rater[:, 0] + by_rater[:, 1] * x[POLYSEMY] + by_rater[:, 2] * x[FIT]
+    random += rng.normal(0, 0.6, len(items))[shown]
+    fixed = sum(size * x[term] for term, size in effects.items()) + sense * coded("sense", "1", "2")
+    rating = 3.6 + fixed + spread * random + rng.normal(0, 1, len(shown))
+    return sheet.assign(rater=[f"r{number}" for number in rater], rating=rating)
+
+
+def by(table, column):
+    return {row[column]: row for row in table.to_pylist()}
+
+
+@pytest.fixture(scope="module")
+def full_size():
+    return analyse(simulate(1, verbs=48))
+
+
+def test_the_papers_model_needs_no_options(full_size):
+    assert full_size.mixed.formula == (
+        "rating ~ polysemy * fit + frequency + log verb_frequency"
+        " + (1 + polysemy + fit | rater) + (1 | item)"
+    )
+    assert full_size.mixed.converged and not full_size.mixed.singular
+    assert (full_size.mixed.ratings, full_size.item_means.num_rows) == (4800, 720)
+    assert full_size.notes == []
+
+
+def test_the_mixed_model_recovers_the_effects(full_size):
+    fixed = by(full_size.mixed.fixed, "term")
+    for term, size in EFFECTS.items():
+        assert fixed[term]["se"] < 0.15
+        assert fixed[term]["estimate"] == pytest.approx(size, abs=3 * fixed[term]["se"])
+    deviations = full_size.mixed.random["sd"].drop_null().to_pylist()
+    assert deviations == pytest.approx([0.5, 0.4, 0.7, 0.6, 1.0], abs=0.12)
+
+
+def test_the_anovas_find_the_effects(full_size):
+    anova = by(full_size.tables["anova"], "term")
+    assert all(anova[term]["p"] < 1e-4 for term in ("fit", "frequency", "polysemy × fit"))
+    assert (
+        anova["fit"]["partial_eta_squared"] > 0.4 > 0.05 > anova["frequency"]["partial_eta_squared"]
+    )
+    senses = by(full_size.tables["anova-sense"], "term")
+    assert list(senses) == ["sense", "frequency", "sense × frequency"]
+    assert senses["sense"]["p"] < 1e-4 and senses["sense"]["df_residual"] == 48 * 4 * 10 - 4
+
+
+def test_polysemy_pulls_good_and_bad_fillers_toward_the_middle(full_size):
+    tests = [row for row in full_size.tables["welch"].to_pylist() if row["factor"] == "polysemy"]
+    d = {row["held"]: row["cohens_d"] for row in tests}
+    assert d["fit = good"] > 0.2 and d["fit = bad"] < -0.1
+
+
+def p_values(table):
+    return [row["p"] for row in table.to_pylist() if row["term"] != "intercept"]
+
+
+def test_the_mixed_model_finds_no_effects_where_there_are_none():
+    """Items and raters differ here, which misleads the ANOVA, as the report warns."""
+    mixed, anova = [], []
+    for seed in range(8):
+        result = analyse(simulate(seed, verbs=6, effects={}, sense=0), slopes=False)
+        mixed += p_values(result.mixed.fixed)
+        anova += p_values(result.tables["anova"])
+    assert np.mean(np.array(mixed) < 0.05) <= 0.15 < np.mean(np.array(anova) < 0.05)
+
+
+def test_pure_noise_has_no_effects_and_no_agreement():
+    results = [
+        analyse(simulate(seed, verbs=6, effects={}, sense=0, spread=0), slopes=False)
+        for seed in range(6)
+    ]
+    anova = np.concatenate([p_values(result.tables["anova"]) for result in results])
+    assert np.mean(anova < 0.05) <= 0.15
+    assert all(abs(result.agreement["value"][0].as_py()) < 0.06 for result in results)
+    assert any("singular" in note for result in results for note in result.notes)
