@@ -10,7 +10,7 @@ from .errors import OptionError, StoreError
 FORMAT_VERSION = 1
 # Raise this when a change to the extraction rules changes counts: the two must not be mixed.
 RULES_VERSION = 1
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 
 MANIFEST, WRITER_LOCK = "manifest.json", "themafit.lock"
 SEGMENTS, GENERATIONS, STAGING = "segments", "generations", "staging"
