@@ -1,9 +1,13 @@
-"""Arrays that are costly to build, kept in the user's cache folder under a name that says all."""
+"""Arrays that are costly to build, kept in the cache folder and keyed by a hash of their inputs.
+
+The folder may hold the user's own files, and other users may share it. So the only files ever
+deleted are those that an entry lists in its `contents.txt`, in a folder named with such a hash.
+"""
 
 import logging
 import os
-import shutil
-import tempfile
+import re
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -20,16 +24,35 @@ log = logging.getLogger("themafit")
 
 Arrays = dict[str, Any]  # numpy arrays, and Arrow arrays for strings
 LIMIT_BYTES = 10 * 10**9
-_PREFIX, _CONTENTS = "themafit-", "contents.txt"
+_CONTENTS = "contents.txt"
+_ENTRY_NAME = re.compile(r"themafit-.+-[0-9a-f]{32}")
+_ARRAY_NAME = re.compile(r"[^/\\]+\.(npy|arrow)")
+_PARTIAL = "themafit-partial-"
+_ABANDONED_SECONDS = 24 * 3600
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("THEMAFIT_CACHE") or platformdirs.user_cache_dir("themafit"))
+    """Return the folder that THEMAFIT_CACHE names, or the system's cache folder for this user."""
+    folder = os.environ.get("THEMAFIT_CACHE") or platformdirs.user_cache_dir("themafit")
+    return Path(folder).expanduser()
 
 
-def _entry(kind: str, key: object) -> Path:
-    name = xxhash.xxh3_128_hexdigest(ascii((VERSION, key)).encode())
-    return cache_folder() / f"{_PREFIX}{kind}-{name}"
+def _entries(kind: str, key: object) -> list[Path]:
+    """Return the entry that all users share, then this user's own, for when that is unusable."""
+    keys = (VERSION, key), (VERSION, key, os.getuid() if hasattr(os, "getuid") else Path.home())
+    hashes = (xxhash.xxh3_128_hexdigest(ascii(one).encode()) for one in keys)
+    return [cache_folder() / f"themafit-{kind}-{digest}" for digest in hashes]
+
+
+def _listed_files(entry: Path) -> list[Path]:
+    """Return the array files that an entry lists; none if themafit did not make the folder."""
+    if not _ENTRY_NAME.fullmatch(entry.name) or entry.is_symlink():
+        return []
+    try:
+        names = (entry / _CONTENTS).read_text(encoding="utf-8").splitlines()
+    except (OSError, ValueError):
+        return []
+    return [entry / name for name in names] if all(map(_ARRAY_NAME.fullmatch, names)) else []
 
 
 def _read(path: Path) -> Any:
@@ -38,60 +61,96 @@ def _read(path: Path) -> Any:
     return pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0).column(0)
 
 
-def load(kind: str, key: object) -> Arrays | None:
-    """`key` must hold everything that the arrays depend on, the index's fingerprint included."""
-    entry = _entry(kind, key)
+def _load_entry(entry: Path) -> Arrays | None:
     try:
-        arrays = {Path(n).stem: _read(entry / n) for n in (entry / _CONTENTS).read_text().split()}
+        arrays = {file.stem: _read(file) for file in _listed_files(entry)}
     except (OSError, ValueError, EOFError):
         return None
     with suppress(OSError):
-        os.utime(entry)
+        os.utime(entry)  # eviction goes by the time of last use
     return arrays or None
 
 
-def _write(folder: Path, name: str, array: Any) -> str:
-    path = folder / (f"{name}.npy" if isinstance(array, np.ndarray) else f"{name}.arrow")
+def load(kind: str, key: object) -> Arrays | None:
+    """Return the cached arrays, or None. `key` must hold everything that they depend on."""
+    return next(filter(None, map(_load_entry, _entries(kind, key))), None)
+
+
+def _write(path: Path, array: Any) -> None:
     with open(path, "wb") as file:
         if isinstance(array, np.ndarray):
             np.save(file, array, allow_pickle=False)
         else:
-            batch = pa.record_batch([array], [name])
+            batch = pa.record_batch([array], [path.stem])
             with pa.ipc.new_file(file, batch.schema) as writer:
                 writer.write_batch(batch)
         file.flush()
         os.fsync(file.fileno())
-    return path.name
+
+
+def _delete(entry: Path) -> None:
+    """Delete an entry's own files, and its folder if nothing else is in it."""
+    if files := _listed_files(entry):
+        with suppress(OSError):  # another user's, or on Windows still in use
+            for file in (*files, entry / _CONTENTS):
+                file.unlink(missing_ok=True)
+            entry.rmdir()
 
 
 def _evict(keep: Path) -> None:
-    entries = sorted(keep.parent.glob(_PREFIX + "*"), key=lambda e: e.stat().st_mtime, reverse=True)
-    size = 0
+    """Delete the entries used longest ago, down to the limit, and those of killed processes."""
+    found = []
+    for entry in keep.parent.glob("themafit-*"):
+        with suppress(OSError):  # another process has just deleted it
+            size = sum(file.stat().st_size for file in _listed_files(entry) if file.exists())
+            found.append((entry.stat().st_mtime, size, entry))
+    total = 0
+    for last_used, size, entry in sorted(found, reverse=True):
+        if entry.name.startswith(_PARTIAL):
+            if time.time() - last_used > _ABANDONED_SECONDS:
+                _delete(entry)
+        elif (total := total + size) > LIMIT_BYTES and entry != keep:
+            _delete(entry)
+
+
+def _publish(partial: Path, entries: list[Path]) -> Path:
+    """Rename a finished folder to the first entry that is free, and return that entry."""
     for entry in entries:
-        size += sum(file.stat().st_size for file in entry.iterdir())
-        if size > LIMIT_BYTES and entry != keep:
-            shutil.rmtree(entry, ignore_errors=True)
+        if _load_entry(entry):  # another process was quicker
+            return entry
+        _delete(entry)
+        if not os.path.lexists(entry):
+            with suppress(OSError):
+                return partial.rename(entry)
+    raise FileExistsError(f"{entries[-1].name} is in the way")
 
 
-def _save(entry: Path, arrays: Arrays) -> None:
-    entry.parent.mkdir(parents=True, exist_ok=True)
-    folder = Path(tempfile.mkdtemp(prefix=_PREFIX + "partial-", dir=entry.parent))
+def _save(entries: list[Path], arrays: Arrays) -> None:
+    partial = cache_folder() / f"{_PARTIAL}{os.urandom(16).hex()}"
+    partial.mkdir(parents=True)
+    files = {
+        name + (".npy" if isinstance(array, np.ndarray) else ".arrow"): array
+        for name, array in arrays.items()
+    }
     try:
-        names = [_write(folder, name, array) for name, array in arrays.items()]
-        (folder / _CONTENTS).write_text("\n".join(names))
-        shutil.rmtree(entry, ignore_errors=True)
-        folder.rename(entry)
+        (partial / _CONTENTS).write_text("\n".join(files), encoding="utf-8")
+        for name, array in files.items():
+            _write(partial / name, array)
+        entry = _publish(partial, entries)
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
-    with suppress(OSError):  # another process is tidying up too
-        _evict(entry)
+        _delete(partial)
+        with suppress(OSError):  # a full disk stopped even the list of contents
+            (partial / _CONTENTS).unlink(missing_ok=True)
+            partial.rmdir()
+    _evict(entry)
 
 
 def cached(kind: str, key: object, build: Callable[[], Arrays]) -> Arrays:
+    """Return the arrays from the cache, or build them and store them there."""
     if (arrays := load(kind, key)) is None:
         arrays = build()
         try:
-            _save(_entry(kind, key), arrays)
+            _save(_entries(kind, key), arrays)
         except OSError as error:
             log.warning("Could not cache in %s (%s). Set THEMAFIT_CACHE.", cache_folder(), error)
     return arrays
