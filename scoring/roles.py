@@ -23,6 +23,7 @@ SYNTACTIC = {
     "recipient": ("iobj", "obl:to"),
     "instrument": ("obl:with",),
     "location": ("obl:in", "obl:on", "obl:at"),
+    "time": ("obl:during", "obl:before", "obl:after", "obl:until"),
 }
 SEMANTIC = {
     "agent": ("ARG0",),
@@ -30,6 +31,7 @@ SEMANTIC = {
     "recipient": ("ARG2",),
     "instrument": ("ARGM-MNR",),
     "location": ("ARGM-LOC",),
+    "time": ("ARGM-TMP",),
 }
 
 

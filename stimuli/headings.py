@@ -15,6 +15,7 @@ _SLOT_ALIASES = {
     "recipient": "recipients iobj indirect_object",
     "instrument": "instruments instr inst am_mnr argm_mnr",
     "location": "locations loc am_loc argm_loc",
+    "time": "tmp am_tmp argm_tmp",
     "verb": "verbs predicate",
 }
 # Slots of a word that is no verb, which is given in the column `head`.
@@ -33,6 +34,8 @@ _LAYOUT_HEADINGS = {"word1", "word2", "cong_patient", "incong_patient", "context
 _SURE_HEADINGS = {"verb", "filler", "role"} | _LAYOUT_HEADINGS
 _TRUE = ("1", "1.0", "1,0", "yes", "y", "true", "t", "plausible")
 _FALSE = ("0", "0.0", "0,0", "no", "n", "false", "f", "implausible")
+_SESSIONS = {"pre", "post", "pretest", "posttest", "before", "after", "early", "late", "baseline"}
+_SESSIONS |= {"first", "second", "short", "long", "past", "present", "future"}
 _PARTICIPANT_HEADINGS = ("subject", "subj", "sbj")
 # 7, pp01 or S_12b; and 7.0, as pandas has the numbers of a column with a gap.
 _PARTICIPANT_CODE = re.compile(r"[^\W\d]*[-. ]?\d\w*(?:\.0)?")
@@ -106,6 +109,9 @@ class Vocabulary:
             cells = sheet.cells[column]
             if spelling(column) in _PARTICIPANT_HEADINGS and _names_participants(cells):
                 holds = "participant codes, not agents"
+            elif meaning == "time" and _holds_measurements(cells):
+                del named[column]  # a reaction time or a date is too common to deserve a note
+                continue
             elif meaning == "filler" and len(nouns) > 1 and _holds_flags(cells):
                 holds = "flags, not candidates"
             else:
@@ -132,6 +138,13 @@ def _names_participants(cells: list[str]) -> bool:
     """In an experiment's results, `subject` is the person who took part. A few may be `pilot`."""
     filled = _filled(cells)
     return 2 * sum(bool(_PARTICIPANT_CODE.fullmatch(cell)) for cell in filled) > len(filled)
+
+
+def _holds_measurements(cells: list[str]) -> bool:
+    """In an experiment's results, `time` is a duration, a date or a session, and not a noun."""
+    filled = _filled(cells)
+    measured = sum(cell in _SESSIONS or any(map(str.isdigit, cell)) for cell in filled)
+    return 2 * measured >= len(filled)
 
 
 def _holds_flags(cells: list[str]) -> bool:

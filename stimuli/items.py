@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 # Greenberg et al. gave a monosemous verb four patients and a polysemous one six.
 _VERB_TYPES = {4: "monosemous", 6: "polysemous"}
+# Columns of the published files that pass through, and their names in our layout.
+_KEPT_COLUMNS = {"typicality": "typicality", "POS": "pos", "LM": "preposition"}
 
 
 @dataclass(frozen=True)
@@ -87,10 +89,11 @@ def _read_path(
     source, data = read_file(path)
     grid = read_grid(source, data, encoding, vocabulary.is_header)
     implied = published.implied_role(data)
-    if not columns and implied:
-        columns = ["head" if implied == "modifier" else "verb", "filler", "rating"]
-    elif not columns and not any(map(vocabulary.is_header, grid.rows[:TOP_ROWS])):
-        columns = columns_without_header(grid, vocabulary)
+    if not columns and not any(map(vocabulary.is_header, grid.rows[:TOP_ROWS])):
+        if implied:
+            columns = ["head" if implied == "modifier" else "verb", "filler", "rating"]
+        else:
+            columns = columns_without_header(grid, vocabulary)
     sheet = shape_sheet(grid, columns=columns, is_header=vocabulary.is_header)
     reading = read_layout(sheet, vocabulary)
     return replace(reading, default_role=implied) if implied else reading
@@ -125,11 +128,14 @@ def _ratings(reading: Reading) -> list[float | None] | None:
 def _load_published(name: str) -> Items:
     """Rewrite the set's files in our own layout, and read that as any other table."""
     vocabulary = Vocabulary()
-    cells: dict[str, list[str]] = {}
-    for file in published.FILES[name]:
-        reading = _read_path(published.fetch(file), vocabulary)
-        for column, values in _own_layout(reading, vocabulary, file).items():
-            cells.setdefault(column, []).extend(values)
+    parts = [
+        _own_layout(_read_path(published.fetch(file), vocabulary), vocabulary, file)
+        for file in published.FILES[name]
+    ]
+    cells = {
+        column: [cell for part in parts for cell in part.get(column, [""] * len(part["role"]))]
+        for column in dict.fromkeys(column for part in parts for column in part)
+    }
     sheet = replace(sheet_from_memory(text_table(cells), None), source=name)
     return _interpret(read_layout(sheet, vocabulary), vocabulary)
 
@@ -144,13 +150,15 @@ def _own_layout(reading: Reading, vocabulary: Vocabulary, file: str) -> dict[str
         cells["rating"] = original[reading.rating_column]
     if "plausible" in fields:
         cells["plausible"] = ["1" if TRUTH.get(cell) else "0" for cell in fields["plausible"]]
-    cells |= {name.lower(): original[name] for name in ("typicality", "POS") if name in original}
+    cells |= {new: original[name] for name, new in _KEPT_COLUMNS.items() if name in original}
     if file.startswith("greenberg/"):
         patients = Counter(cells["verb"])
         cells["verb_type"] = [
             "filler" if "fillers" in file else _VERB_TYPES[patients[verb]] for verb in cells["verb"]
         ]
-    if "pair" in fields:  # Chow's reversals, without the substitution items
+    if file.startswith("pep3k/"):  # both files number their pairs from 1
+        cells["pair"] = [f"{role}-{pair}" for role, pair in zip(roles, fields["pair"], strict=True)]
+    elif "pair" in fields:  # Chow's reversals, without the substitution items
         cells["pair"] = fields["pair"]
         kept = [row for row, pair in enumerate(fields["pair"]) if pair]
         cells = {column: [values[row] for row in kept] for column, values in cells.items()}

@@ -68,6 +68,8 @@ def read_layout(sheet: Sheet, vocabulary: Vocabulary) -> Reading:
     if {"typicality", "mean_rat"} <= spelled.keys():  # DTFit rates an event's last participant
         slots = [meaning for meaning in fields if meaning in vocabulary.slots]
         return replace(reading, default_role=slots[-1] if slots else None)
+    if {"subject", "verb", "object", "typicality"} <= spelled.keys() and "pair" not in fields:
+        return _pep3k(reading, sheet.cells[spelled["typicality"]])
     if {"agent", "verb", "patient", "plausible"} <= fields.keys() and "pair" not in fields:
         return replace(reading, default_role="patient")  # Bicknell
     return reading
@@ -109,6 +111,19 @@ def _bicknell_pair_per_row(reading: Reading, spelled: dict[str, str]) -> Reading
     )
     fields = {name: [column[row] for row in twice] for name, column in reading.fields.items()}
     return Reading(doubled, fields | added, reading.rating_column, "patient")
+
+
+def _pep3k(reading: Reading, labels: list[str]) -> Reading:
+    """Rows come in pairs, plausible (P) then not (N), that differ in the agent or the patient."""
+    fields = reading.fields
+    if labels != ["P", "N"] * (len(labels) // 2) or "agent" not in fields:
+        return reading
+    added = {
+        "pair": [str(row // 2 + 1) for row in range(len(labels))],
+        "plausible": ["1", "0"] * (len(labels) // 2),
+    }
+    role = "patient" if fields["agent"][::2] == fields["agent"][1::2] else "agent"
+    return replace(reading, fields=fields | added, default_role=role)
 
 
 def _chow(reading: Reading, spelled: dict[str, str]) -> Reading:

@@ -27,6 +27,10 @@ FILES = {
     "dtfit": ["dtfit/TypicalityRatings_Triples.sentences"],
     "dtfit-instruments": ["dtfit/TypicalityRatings_Instr.sentences"],
     "dtfit-locations": ["dtfit/TypicalityRatings_Loc.sentences"],
+    "dtfit-times": ["dtfit/TypicalityRatings_Time.sentences"],
+    "dtfit-agents": ["dtfit/TypicalityRatings_Triples_SBJ.sentences"],
+    "dtfit-pairs": ["dtfit/TypicalityRatings_Pairs.sentences"],
+    "pep3k": ["pep3k/WangDurrettErk_obj.sentences", "pep3k/WangDurrettErk_sbj.sentences"],
     "sp10k-obj": ["sp10k/dobj_annotation.txt"],
     "sp10k-nsubj": ["sp10k/nsubj_annotation.txt"],
     "sp10k-amod": ["sp10k/amod_annotation.txt"],
@@ -34,8 +38,9 @@ FILES = {
 }
 NAMES = tuple(FILES)
 
-# These files hold only two words and a rating: their content does not show the role.
+# The content of these files does not show which role was rated.
 _IMPLIED_ROLES = {
+    "dtfit/TypicalityRatings_Triples_SBJ.sentences": "agent",
     "sp10k/dobj_annotation.txt": "patient",
     "sp10k/nsubj_annotation.txt": "agent",
     "sp10k/amod_annotation.txt": "modifier",

@@ -19,7 +19,7 @@ _CHOOSING = ("model", "k", "filler_expected", "filler_pos", "transitive")
 _role = click.option(
     "--role",
     required=True,
-    help="agent, patient, recipient, instrument, location, verb, or your own.",
+    help="agent, patient, recipient, instrument, location, time, verb, or your own.",
 )
 _given_as = click.option(
     "--as", "given_as", metavar="ROLE", help="The role of WORD, if it is a noun."
@@ -96,7 +96,7 @@ def score(index: "Index", format: str | None, output: Path | None, **options: An
 @stacked(
     *(
         click.option(f"--{role}", metavar="WORD", help=f"The {role} given.")
-        for role in ("agent", "verb", "patient", "recipient", "instrument", "location")
+        for role in ("agent", "verb", "patient", "recipient", "instrument", "location", "time")
     )
 )
 @click.option(

@@ -24,6 +24,10 @@ ROLES = {
     "dtfit": {"patient": 806},
     "dtfit-instruments": {"instrument": 200},
     "dtfit-locations": {"location": 300},
+    "dtfit-times": {"time": 200},
+    "dtfit-agents": {"agent": 422},
+    "dtfit-pairs": {"agent": 388},
+    "pep3k": {"patient": 900, "agent": 522},
     "sp10k-obj": {"patient": 2000},
     "sp10k-nsubj": {"agent": 2000},
     "sp10k-amod": {"modifier": 2000},
@@ -131,12 +135,16 @@ def test_named_sets(gold, server, name):
     items = load_items(name)
     assert (items.name, Counter(items.role)) == (name, ROLES[name])
     assert items.table["filler"].to_pylist() == items.filler
-    assert all(all(words) for words in [items.filler, *items.context.values()])
+    assert all(items.filler)
+    for slot, words in items.context.items():
+        assert all(word or role == slot for word, role in zip(words, items.role, strict=True))
     assert items.contrasts or None not in items.rating
     assert not server.requests
 
 
-@pytest.mark.parametrize("name", [name for name in ROLES if name not in ("greenberg-all", "chow")])
+@pytest.mark.parametrize(
+    "name", [name for name in ROLES if name not in ("greenberg-all", "chow", "pep3k")]
+)
 def test_path_gives_the_same_items_as_name(gold, name):
     named, by_path = load_items(name), load_items(gold / published.FILES[name][0])
     for field in ("context", "role", "filler", "rating", "contrasts"):
@@ -163,6 +171,22 @@ def test_values_equal_a_plain_split(gold, name, verb, filler, rating):
     rows = [line.split("\t" if "\t" in line else " ") for line in text.splitlines()]
     expected = [(row[verb], row[filler], float(row[rating])) for row in rows[-len(items.role) :]]
     assert list(zip(items.context["verb"], items.filler, items.rating, strict=True)) == expected
+
+
+def test_pep3k_pairs_differ_in_the_scored_role(gold):
+    items = load_items("pep3k")
+    pairs = items.contrasts["accuracy"]
+    assert pairs == [(row, row + 1) for row in range(0, 1422, 2)]
+    assert items.filler[:2] + items.filler[900:902] == ["water", "fire", "house", "soil"]
+    assert all(words[a] == words[b] for words in items.context.values() for a, b in pairs)
+
+
+@pytest.mark.parametrize("cells", [["512", "730.5"], ["10:32", "10:33"], ["pre", "Post"]])
+def test_a_time_that_is_no_noun_passes_through(cells):
+    sheet = {"verb": ["cut", "eat"], "patient": ["bread", "cake"]}
+    assert list(load_items(sheet | {"time": cells}).context) == ["verb"]
+    nouns = load_items(sheet | {"time": ["lunch", "party"]}, role="patient")
+    assert nouns.context["time"] == ["lunch", "party"]
 
 
 def test_greenberg_verb_types(gold):

@@ -218,7 +218,7 @@ def test_bad_tables_in_memory(data, message):
 
 def test_reading_a_sheet_imports_nothing_heavy():
     code = (
-        "import sys; from themafit.datasets.items import load_items; load_items('-');"
+        "import sys; from themafit.stimuli.items import load_items; load_items('-');"
         "print({'pandas', 'scipy', 'openpyxl', 'urllib.request'} & set(sys.modules))"
     )
     run = subprocess.run(
