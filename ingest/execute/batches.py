@@ -10,9 +10,10 @@ from ...schema.errors import InputError
 from ...schema.manifest import Extraction
 from ..arrays import Array, encode, where
 from ..counts import Counts
-from ..extract.counting import count_sentences
+from ..extract.counting import tally
 from ..extract.labels import Label
 from ..extract.lexicon import UNKNOWN, build_lexicon
+from ..extract.occurrences import find_occurrences
 from ..extract.schemes import Scheme
 from ..read.layouts import Layout
 from ..read.rows import Block, NotUtf8Error, Rows, concatenate, read_block
@@ -131,4 +132,5 @@ def count_batch(
         at, line = _place(pieces, piece_lines, line)
         findings[at].add(Findings(left_out=1, faults=[(line, cause)]))
     token_labels = labels[numbers].take(sentences.label.codes)
-    return count_sentences(sentences, token_labels, lexicon, scheme, extraction), findings
+    found = find_occurrences(sentences, token_labels, lexicon, scheme, extraction.links)
+    return tally(found, extraction), findings
