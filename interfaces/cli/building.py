@@ -1,4 +1,4 @@
-"""The commands that change an index."""
+"""The commands that add to an index: `ingest` and `import`."""
 
 import logging
 from pathlib import Path
@@ -8,7 +8,6 @@ import click
 
 from ...schema.manifest import LINK_KINDS
 from .common import comma_list, index_path, open_index, pairs
-from .output import emit, output_options
 
 if TYPE_CHECKING:
     from ...ingest.pipeline import Added
@@ -18,7 +17,7 @@ log = logging.getLogger("themafit")
 _paths = click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True))
 _corpus = click.option("--corpus", default="main", show_default=True, help="The corpus to add to.")
 _encoding = click.option("--encoding", help="The files' encoding, such as latin-1. Default: UTF-8.")
-_as_new = click.option(
+as_new_option = click.option(
     "--as-new", is_flag=True, help="Count a file even if it looks like a changed one of the index."
 )
 
@@ -60,7 +59,7 @@ def _report(added: "Added", size: str) -> None:
     metavar="FOLDER",
     help="Save the parses here as CoNLL-U.",
 )
-@_as_new
+@as_new_option
 def ingest(index: Path, paths: tuple[str, ...], **options: Any) -> None:
     """Count parsed files and folders into an index.
 
@@ -110,7 +109,7 @@ def _mapping(
 @click.option("--separator", default="|", help="Between relation and filler in a DISSECT column.")
 @click.option("--weights", is_flag=True, help="The numbers are weights, to be used as they are.")
 @_encoding
-@_as_new
+@as_new_option
 def import_counts(index: Path, paths: tuple[str, ...], **options: Any) -> None:
     """Add counts made elsewhere: TSV, CSV, Parquet, DISSECT or TypeDM.
 
@@ -121,48 +120,3 @@ def import_counts(index: Path, paths: tuple[str, ...], **options: Any) -> None:
     """
     added = open_index(index).import_counts(*paths, **options)
     _report(added, f"layout {', '.join(added.formats)}")
-
-
-@click.command()
-@index_path
-@click.argument("others", nargs=-1, required=True, type=click.Path())
-@_as_new
-def merge(index: Path, others: tuple[str, ...], as_new: bool) -> None:
-    """Copy the corpora of other indexes into this one.
-
-    \b
-    Example:
-      themafit merge my-index part-1 part-2
-    """
-    open_index(index).merge(*others, as_new=as_new)
-
-
-@click.command()
-@index_path
-@click.argument("corpus")
-@click.option("--unfinished", is_flag=True, help="Only give up its interrupted ingests.")
-def remove(index: Path, corpus: str, unfinished: bool) -> None:
-    """Take a corpus out of an index.
-
-    \b
-    Example:
-      themafit remove my-index ukwac
-    """
-    open_index(index).remove(corpus, unfinished=unfinished)
-    log.info("Removed %s %r", "the unfinished work on corpus" if unfinished else "corpus", corpus)
-
-
-@click.command()
-@index_path
-@click.argument("definitions", nargs=-1, callback=pairs, metavar="[ROLE=RELATIONS]...")
-@output_options
-def roles(
-    index: Path, definitions: dict[str, str], format: str | None, output: Path | None
-) -> None:
-    """List the roles, or define some for good. ROLE= drops a definition.
-
-    \b
-    Example:
-      themafit roles my-index instrument=obl:mit location=obl:in,obl:auf,obl:an
-    """
-    emit(open_index(index).roles(definitions), format, output)

@@ -1,0 +1,37 @@
+"""The methods of `Index` that explore words."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from ...scoring import asking
+from ...scoring.settings import settle
+from .base import IndexBase, known_options
+
+if TYPE_CHECKING:
+    from ...outputs.exports.matrices import LabelledMatrix
+
+
+class ExploringMethods(IndexBase):
+    def matrix(self, words: Sequence[str] | None = None, **settings: Any) -> "LabelledMatrix":
+        """Words' vectors, by default all, as a scipy matrix with its rows and columns named."""
+        from ...outputs.exports.matrices import labelled_matrix
+
+        return labelled_matrix(self._engine, settle(self._engine.db, **settings), words)
+
+    def sketch(self, word: str, **options: Any) -> pa.Table:
+        """A word's strongest partners in each relation.
+
+        Options: measure, k, relations, min_count; `versus`, another word, or `versus_corpus`,
+        to contrast; and `html`, a file to write the sketch to as a page.
+        """
+        from .sketching import sketch
+
+        return self._out(sketch(self._engine.db, word, **known_options(options, sketch)))
+
+    def similar(self, word: str, *, top: int | None = 20, **settings: Any) -> pa.Table:
+        """The nearest words of the same part of speech, by cosine. `k` stands for `top`."""
+        chosen = settle(self._engine.db, **{"method": "centroid", **settings})
+        top = settings.get("k") or top
+        return self._out(asking.similar(self._engine, word, top, chosen))

@@ -1,0 +1,127 @@
+"""The methods of `Index` that measure thematic fit."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from ...schema.errors import OptionError
+from ...scoring import asking
+from ...scoring.settings import settle
+from .base import IndexBase, PathLike
+
+
+class ThematicFitMethods(IndexBase):
+    def fillers(
+        self, word: str, role: str, *, given_as: str | None = None, **settings: Any
+    ) -> pa.Table:
+        """The k words that best fill a role of a verb, or of a noun that is `given_as` a role.
+
+        No vectors are involved, so `expected` stands in for an absent `filler_expected`.
+        """
+        expected = settings.pop("expected", None)
+        settings["filler_expected"] = settings.get("filler_expected") or expected
+        engine = self._engine
+        chosen = settle(engine.db, **{"method": "centroid", **settings})
+        context = asking.one_word_context(engine, word, role, given_as)
+        return self._out(asking.fillers(engine, context, chosen))
+
+    def clusters(
+        self,
+        word: str,
+        role: str = "patient",
+        *,
+        given_as: str | None = None,
+        plot: PathLike | None = None,
+        **settings: Any,
+    ) -> pa.Table:
+        """A slot's fillers by cluster. `plot` names an image file for the dendrogram."""
+        engine = self._engine
+        chosen = settle(engine.db, **settings | {"method": settings.get("method") or "kclusters"})
+        if chosen.method == "backoff":
+            raise OptionError("the back-off model has no clusters. Use kclusters or 2clusters.")
+        context = asking.one_word_context(engine, word, role, given_as)
+        table, gram = asking.clusters(engine, context, chosen)
+        if plot:
+            from ...outputs.reports.dendrogram import save_dendrogram
+
+            save_dendrogram(table, gram, f"{context.given[0][1]}: {context.slot}", Path(plot))
+        return self._out(table)
+
+    def score(
+        self,
+        items: Any,
+        *,
+        role: str | None = None,
+        columns: Sequence[str] | None = None,
+        encoding: str | None = None,
+        explain: bool = False,
+        covariates: bool = False,
+        **settings: Any,
+    ) -> pa.Table:
+        """The same rows, in order, with `score`, `missing` (the reason) and the evidence.
+
+        `items` is a file, a data set's name, an Arrow table, a pandas frame, a dict of columns
+        or a list of dicts. A higher score means a better fit. A frame's result has its index.
+        """
+        from ...stimuli.sheets.frames import as_frame_like
+
+        loaded = self._items(items, role=role, columns=columns, encoding=encoding, judged=False)
+        engine = self._engine
+        chosen = settle(engine.db, **settings)
+        table = asking.score(engine, loaded, chosen, explain=explain, covariates=covariates)
+        return as_frame_like(table, items) if self._pandas else table
+
+    def expect(
+        self,
+        role: str,
+        *,
+        given: Mapping[str, str] | None = None,
+        top: int | None = 20,
+        **more: Any,
+    ) -> pa.Table:
+        """Rank the vocabulary for a slot: `expect("patient", agent="butcher", verb="cut")`.
+
+        Keywords are participants by role, or settings. `top=None` gives every word.
+        """
+        engine = self._engine
+        named = {r: more.pop(r) for r in (*engine.roles.relations, "verb", "head") if r in more}
+        words = {r: word for r, word in {**(given or {}), **named}.items() if word}
+        return self._out(asking.expect(engine, role, words, top, settle(engine.db, **more)))
+
+    def eval(
+        self,
+        *datasets: Any,
+        by: Sequence[str] | str = (),
+        save_scores: PathLike | None = None,
+        role: str | None = None,
+        columns: Sequence[str] | None = None,
+        encoding: str | None = None,
+        **settings: Any,
+    ) -> pa.Table:
+        """Agreement with human judgements: a row for each data set, setting and metric.
+
+        Settings may be lists, as in `k=[10, 20]`. They are then compared on the items that all
+        of them cover, each with the first. `by` breaks results down by columns.
+        """
+        from ...outputs.tables import format_of, write_table
+        from ...scoring.evaluation.experiments import run, settings_grid
+        from ...stimuli.sheets.overwrites import check_outputs
+        from ...stimuli.sheets.typed import for_workbook
+
+        if len(datasets) == 1 and isinstance(datasets[0], list | tuple):
+            datasets = (
+                datasets if any(isinstance(d, Mapping) for d in datasets[0]) else (*datasets[0],)
+            )
+        if not datasets:
+            raise OptionError("name at least one data set or file.")
+        check_outputs([save_scores], [*datasets, settings.get("vectors")])
+        engine = self._engine
+        grid = settings_grid(engine, settings)
+        sets = [self._items(one, role=role, columns=columns, encoding=encoding) for one in datasets]
+        results, scores = run(engine, sets, grid, [by] if isinstance(by, str) else by)
+        if save_scores:
+            path = Path(save_scores)
+            write_table(for_workbook(scores) if format_of(path) == "xlsx" else scores, path)
+        return self._out(results)
