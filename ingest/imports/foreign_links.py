@@ -155,7 +155,7 @@ class _Rows:
 
     def numbers(self, column: str, weights: bool) -> pa.Array:
         text = self.columns[column]
-        if self.source.separator == ";":
+        if self.source.dialect and self.source.dialect.separator == ";":
             text = pc.replace_substring(text, ",", ".")
         number = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$"
         self.require(

@@ -51,7 +51,7 @@ def read_export(folder: Path) -> Export | None:
 
 def sources_of(source: CountFile) -> list[Record]:
     """The files behind a Parquet file that `export` wrote. Those of any other are unknown."""
-    if source.separator:
+    if source.dialect:
         return []
     footer = pq.read_metadata(source.file.path)
     entries = (footer.metadata or {}).get(EXPORT_SOURCES.encode())

@@ -231,7 +231,7 @@ def test_directions_that_disagree_are_reported(tmp_path):
 
 
 def test_a_column_has_suffixes_or_has_none(tmp_path, monkeypatch):
-    monkeypatch.setattr("themafit.ingest.imports.count_files.BLOCK_BYTES", 32)
+    monkeypatch.setattr("themafit.ingest.read.tables.BLOCK_BYTES", 32)
     text = table("hire-v obj cook 1", "hire-v obj chef 1", "hire-v obj semi-pro 2")
     assert listed(imported(tmp_path, text, **POS))[-1] == ("hire-v", "obj", "semi-pro-n", 2)
     with pytest.raises(InputError, match="tsv:3: 'chef' has no suffix"):
