@@ -73,11 +73,23 @@ def _pooled(table: str, single: bool) -> str:
     return query if single else query + " GROUP BY ALL"
 
 
+def _is_chosen(segments: Sequence[Segment]) -> str:
+    """Return the test of whether a corpus is among those chosen. An unknown name is an error."""
+    names = sorted({segment.corpus for segment in segments})
+    known = ", ".join(map(literal, names or [""]))
+    message = literal(f"`chosen` must list some of these corpora: {', '.join(names)}")
+    return (
+        "CASE WHEN chosen IS NULL THEN true "
+        f"WHEN len(chosen) > 0 AND list_has_all([{known}], chosen) "
+        f"THEN list_contains(chosen, corpus) ELSE error({message}) END"
+    )
+
+
 def definitions(index: Path, segments: Sequence[Segment], weights: bool) -> dict[str, Definition]:
     macros = {
         "holds_weights()": str(weights),
         "total(x)": "sum(x)" if weights else "sum(x)::BIGINT",
-        "is_chosen(corpus, chosen)": "chosen IS NULL OR list_contains(chosen, corpus)",
+        "is_chosen(corpus, chosen)": _is_chosen(segments),
         "tokens_in(name)": _TOKENS,
     }
     found = {}

@@ -23,6 +23,7 @@ from ..store.ledger import Ledger, Record
 from ..store.maintenance import compact
 from ..store.publishing import publish
 from ..store.runs import Run, write_run
+from ..store.saved_roles import roles_after_adding
 from ..store.staging import name_for, scratch
 from .count_files import LAYOUTS, CountFile, inspect_counts
 from .foreign_links import TYPEDM_ROLES, Translation
@@ -152,10 +153,9 @@ def _add(
         )
     records = [record for one in inputs for record in (one.record, *one.inherited)]
     segments = publish(store, folder, options.corpus, runs, records, workers, progress)
-    roles = dict(TYPEDM_ROLES) if any(typedm) else {}
-    for export in exports:
-        roles |= export.roles
-    roles |= store.manifest.roles
+    their_roles = {"TypeDM": TYPEDM_ROLES} if any(typedm) else {}
+    their_roles |= {one.record.path: one.export.roles for one in inputs if one.export}
+    roles = roles_after_adding(store.manifest, their_roles)
     store.commit([*store.manifest.segments, *segments], extraction=extraction, roles=roles)
 
 

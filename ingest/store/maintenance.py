@@ -22,6 +22,7 @@ from .commits import Store, check_same_extraction, writing
 from .ledger import Ledger, read_records
 from .publishing import largest_segment, publish
 from .runs import Run, write_run
+from .saved_roles import roles_after_adding
 
 log = logging.getLogger("themafit")
 
@@ -154,7 +155,7 @@ def merge(
         ledger = Ledger(index, store.manifest.segments)
         extraction = store.manifest.extraction if store.manifest.segments else None
         incoming: list[tuple[Snapshot, Segment]] = []
-        roles = store.manifest.roles
+        their_roles = {}
         for other in (snapshot for snapshot in snapshots if snapshot.manifest.segments):
             extraction = extraction or other.manifest.extraction
             check_same_extraction(extraction, other.manifest.extraction, str(other.path))
@@ -162,8 +163,9 @@ def merge(
             if corpora and extraction.weights and (incoming or store.manifest.segments):
                 raise StoreError("weights cannot be added up, so their indexes cannot be merged.")
             incoming += [(other, segment) for segment in other.manifest.of(corpora)]
-            roles = other.manifest.roles | roles
+            their_roles[str(other.path)] = other.manifest.roles
         if incoming:
+            roles = roles_after_adding(store.manifest, their_roles)
             with staging.scratch(index) as folder:
                 copies = [_copy(store, other, segment, folder) for other, segment in incoming]
                 store.commit(
