@@ -23,6 +23,7 @@ class Layout:
     upos: int | None = None
     xpos: int | None = None
     predicate: int | None = None
+    feats: int | None = None
 
 
 class UnrecognisedError(Exception):
@@ -33,7 +34,7 @@ class UnrecognisedError(Exception):
         self.line, self.columnar = line, columnar
 
 
-_FIELDS = ("id", "form", "lemma", "upos", "xpos", "head", "deprel", "predicate")
+_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "predicate")
 _ALIASES = {
     "word": "form",
     "token": "form",
@@ -47,6 +48,7 @@ _ALIASES = {
     "rel": "deprel",
     "dep": "deprel",
     "pred": "predicate",
+    "morph": "feats",
 }
 
 
@@ -67,9 +69,9 @@ def from_columns(names: Sequence[str] | str, format: str = "custom") -> Layout:
 
 
 _COLUMNS = {
-    "conllu": "id form lemma upos xpos _ head deprel _ _",
-    "conllx": "id form lemma upos xpos _ head deprel _ _",
-    "propbank": "id form lemma upos xpos _ head deprel _ _ predicate",
+    "conllu": "id form lemma upos xpos feats head deprel _ _",
+    "conllx": "id form lemma upos xpos feats head deprel _ _",
+    "propbank": "id form lemma upos xpos feats head deprel _ _ predicate",
     "conll2009": "id form lemma _ xpos _ _ _ head _ deprel _ _ predicate",
     "corenlp": "id form lemma xpos _ head deprel",
     "vertical": "form lemma xpos id head deprel",

@@ -85,7 +85,8 @@ def _paragraphs(text: bytes) -> Iterator[str]:
 def _conllu(sentence: Any) -> str:
     first = sentence.start - 1
     rows = (
-        f"{t.i - first}\t{t.text}\t{t.lemma_ or '_'}\t{t.pos_ or '_'}\t{t.tag_ or '_'}\t_\t"
+        f"{t.i - first}\t{t.text}\t{t.lemma_ or '_'}\t{t.pos_ or '_'}\t{t.tag_ or '_'}\t"
+        f"{str(t.morph) or '_'}\t"
         f"{0 if t.head.i == t.i else t.head.i - first}\t{t.dep_}\t_\t_\n"
         for t in sentence
     )

@@ -17,7 +17,7 @@ from .layouts import Layout
 
 TAB, NEWLINE, SPACE, HASH, OPEN_TAG = b"\t\n #<"
 BYTE_ORDER_MARK = "\ufeff".encode()
-WORD_FIELDS = ("form", "lemma", "upos", "xpos")
+WORD_FIELDS = ("form", "lemma", "upos", "xpos", "feats")
 ARC_FIELDS = ("head", "deprel")
 NO_NUMBER, NOT_A_WORD = -1, -2
 
