@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         ThemafitError,
         UnknownWordError,
     )
+    from .schema.notes import notes
     from .studies.analysis.analysis import analyse
 
 __all__ = [
@@ -29,8 +30,13 @@ __all__ = [
     "ThemafitError",
     "UnknownWordError",
     "analyse",
+    "notes",
 ]
-_HOMES = {"Index": "interfaces.api.index", "analyse": "studies.analysis.analysis"}
+_HOMES = {
+    "Index": "interfaces.api.index",
+    "analyse": "studies.analysis.analysis",
+    "notes": "schema.notes",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from ..schema.errors import OptionError, UnknownWordError
+from ..schema.notes import note
 from ..schema.words import split_word
-from .engine import Engine, Question, pose
+from .engine import Engine
+from .prototypes.settings import PrototypeSettings
 from .prototypes.slots import ranked_fillers
+from .questions import resolve_columns, resolve_items
 from .roles import HEAD, MODIFIER, SIMILAR, VERB, Context, pos_of_role
 from .settings import Settings, check_count, check_text
 from .words.resolution import resolve_one
 
 if TYPE_CHECKING:
     from ..stimuli.items import Items
-
-log = logging.getLogger("themafit")
 
 
 def _role_name(engine: Engine, role: str) -> str:
@@ -48,19 +49,15 @@ def one_word_context(engine: Engine, word: str, role: str, given_as: str | None)
     return Context(slot, ((given, resolve_one(engine.db, word, pos_of_role(given))),))
 
 
-def fillers(engine: Engine, context: Context, settings: Settings) -> pa.Table:
+def fillers(engine: Engine, context: Context, settings: PrototypeSettings) -> pa.Table:
     ((given, word),) = context.given
-    route = engine.roles.route(given, context.slot, settings)
+    route = engine.roles.route(given, context.slot, settings.model, settings.filler_pos)
     if route is None:
         raise OptionError(f"a {given} has no {context.slot}.")
     found = ranked_fillers(engine.db, engine.roles, route, [word], settings, settings.k)
     if not found.num_rows:
-        log.warning("%s has no %s fillers in this index", word, context.slot)
+        note("%s has no %s fillers in this index", word, context.slot)
     return found.select(["rank", "filler", "count", "plmi", "target"])
-
-
-def questions_of(engine: Engine, items: "Items") -> list[Question]:
-    return pose(engine.db, items.context, items.role, items.filler)
 
 
 def beside(table: pa.Table, added: pa.Table) -> pa.Table:
@@ -81,7 +78,7 @@ def with_provenance(table: pa.Table, engine: Engine, settings: Settings) -> pa.T
 def score(
     engine: Engine, items: "Items", settings: Settings, *, explain: bool, covariates: bool
 ) -> pa.Table:
-    questions = questions_of(engine, items)
+    questions = resolve_items(engine.db, items)
     scored = engine.score(questions, settings, explain=explain)
     if covariates:
         from .covariates import covariates_of
@@ -89,7 +86,7 @@ def score(
         for name, column in covariates_of(engine.db, engine.roles, questions).items():
             scored = scored.append_column(name, column)
     if missing := scored["score"].null_count:
-        log.warning("%d of %d items have no score; `missing` says why", missing, len(scored))
+        note("%d of %d items have no score; `missing` says why", missing, len(scored))
     return beside(items.table, with_provenance(scored, engine, settings))
 
 
@@ -118,10 +115,10 @@ def expect(
     words = {HEAD if r == HEAD else _role_name(engine, r): [word] for r, word in given.items()}
     if not words or slot in words:
         raise OptionError(f"give at least one participant other than the {slot}, such as --verb.")
-    (question,) = pose(engine.db, words, [slot], [None])
+    (question,) = resolve_columns(engine.db, words, [slot], [None])
     if question.problem and not engine.scorer(settings).open_vocabulary:
         raise UnknownWordError(question.problem)
-    log.info("Given %s", question.description)
+    note("Given %s", question.description, level=logging.INFO)
     return with_provenance(
         _numbered(_ranked(engine, question.context, settings), top), engine, settings
     )
@@ -131,16 +128,16 @@ def similar(engine: Engine, word: str, top: int | None, settings: Settings) -> p
     _check_top(top)
     check_text("word", word)
     word = resolve_one(engine.db, word, None)
-    log.info("Neighbours of %s", word)
+    note("Neighbours of %s", word, level=logging.INFO)
     table = _ranked(engine, Context(SIMILAR, ((HEAD, word),)), settings)
     table = table.slice(0, None if top is None else top + 1).select(["filler", "score"])
     table = table.filter([other != word for other in table["filler"].to_pylist()])
     return _numbered(table.rename_columns(["word", "similarity"]), top)
 
 
-def clusters(engine: Engine, context: Context, settings: Settings) -> tuple[pa.Table, Any]:
+def clusters(engine: Engine, context: Context, settings: PrototypeSettings) -> tuple[pa.Table, Any]:
     """The fillers by cluster, and the dot products of their vectors, in order of rank."""
-    slots, lists, build = engine.prototype_scorer(settings).prepare({context: []})
+    slots, lists, build = settings.scorer(engine).prepare({context: []})
     (members,) = build.recipe(lists[context])
     if not members:
         raise UnknownWordError(f"{context.given[0][1]} has no {context.slot} fillers to cluster.")

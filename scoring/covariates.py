@@ -8,9 +8,8 @@ import pyarrow as pa
 from ..queries.overview import pair_counts
 from ..queries.words import frequencies
 from ..schema.database import Database
-from .engine import Question
+from .questions import Question
 from .roles import HEAD, SIMILAR, VERB, Roles
-from .settings import Settings
 
 
 def _anchor(question: Question) -> tuple[str, str] | None:
@@ -37,7 +36,7 @@ def covariates_of(db: Database, roles: Roles, questions: Sequence[Question]) -> 
     targets = defaultdict(set)
     for question, candidate in zip(questions, candidates, strict=True):
         anchor, slot = _anchor(question), question.context.slot
-        route = roles.route(anchor[0], slot, Settings()) if anchor and slot != SIMILAR else None
+        route = roles.route(anchor[0], slot) if anchor and slot != SIMILAR else None
         if anchor and route and route.model == "deps" and candidate:
             targets[route.relations].add(anchor[1])
             keys.append((route.relations, anchor[1], candidate))

@@ -9,7 +9,6 @@ from ..queries.words import relation_counts
 from ..schema.database import Database
 from ..schema.errors import OptionError, check_choice
 from ..schema.words import VERB_LINK, inverse
-from .settings import Settings
 
 log = logging.getLogger("themafit")
 
@@ -87,11 +86,13 @@ class Roles:
     def check(self, role: str) -> None:
         check_choice("role", role, [*self.relations, VERB, MODIFIER])
 
-    def route(self, given: str, slot: str, settings: Settings) -> Route | None:
+    def route(
+        self, given: str, slot: str, model: str = "deps", filler_pos: tuple[str, ...] = ("n",)
+    ) -> Route | None:
         """None if a word in the role `given` says nothing about the slot."""
-        pos = {VERB: ("v",), MODIFIER: ("j",)}.get(slot, settings.filler_pos)
-        if settings.model != "deps":
-            return Route(settings.model, pos)
+        pos = {VERB: ("v",), MODIFIER: ("j",)}.get(slot, filler_pos)
+        if model != "deps":
+            return Route(model, pos)
         if HEAD in (given, slot) or MODIFIER in (given, slot):
             return Route("deps", pos, ("amod",)) if (given, slot) == (HEAD, MODIFIER) else None
         if given == VERB:

@@ -1,14 +1,16 @@
 """What every way of scoring offers."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from types import MappingProxyType
 
 import pyarrow as pa
 
+from ..schema.errors import OptionError
 from .roles import Context
 
-# Sums come in an order that the engine chooses, which would otherwise show in the last digits.
+# Scores are rounded, since the order of a sum in DuckDB would otherwise show in the last digits.
 DIGITS = 10
 
 
@@ -22,24 +24,28 @@ class Scores:
 
     @staticmethod
     def none(size: int, reason: str) -> "Scores":
+        """No score for any of `size` candidates, for one reason."""
         return Scores([None] * size, [reason] * size)
 
 
-class Scorer(Protocol):
-    @property
-    def evidence(self) -> Mapping[str, pa.DataType]:
-        """The columns that stand beside `score`."""
+class Scorer(ABC):
+    """Scores words of the index, such as `meat-n`, in contexts. Only `score` must be written."""
 
-    @property
-    def open_vocabulary(self) -> bool:
-        """Whether words that the index lacks are worth passing in."""
+    # The columns that stand beside `score`, and their types.
+    evidence: Mapping[str, pa.DataType] = MappingProxyType({})
+    # Whether the scorer can use words that the index lacks.
+    open_vocabulary: bool = False
 
-    def score(self, requests: Mapping[Context, Sequence[str]]) -> dict[Context, Scores]: ...
+    @abstractmethod
+    def score(self, requests: Mapping[Context, Sequence[str]]) -> dict[Context, Scores]:
+        """The scores of each context's candidates."""
 
     def rank(self, context: Context) -> pa.Table:
         """`filler`, `score` and more for the slot's whole vocabulary, in any order."""
+        raise OptionError("this method cannot rank the vocabulary. Choose another.")
 
     def explain(
         self, requests: Mapping[Context, Sequence[str]]
     ) -> dict[tuple[Context, str], dict[str, str]]:
         """What lies behind each score, as the text columns `fillers` and `features`."""
+        return {(context, word): {} for context, words in requests.items() for word in words}

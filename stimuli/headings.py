@@ -1,13 +1,11 @@
 """What people call the roles, and the other columns of an item."""
 
-import logging
 import re
 from collections.abc import Collection
 
 from ..schema.errors import InputError
+from ..schema.notes import note
 from .sheets.sheet import NO_VALUE, Sheet, is_number
-
-log = logging.getLogger(__name__)
 
 _SLOT_ALIASES = {
     "agent": "agents subj subject sbj nsubj a0 arg0",
@@ -116,7 +114,7 @@ class Vocabulary:
                 holds = "flags, not candidates"
             else:
                 continue
-            log.warning("%s: column %r holds %s, and passes through.", sheet.source, column, holds)
+            note("%s: column %r holds %s, and passes through.", sheet.source, column, holds)
             del named[column]
         return named
 

@@ -1,15 +1,15 @@
 """Items to score: the participants given so far, the slot to fill, and a candidate."""
 
-import logging
 import os
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pyarrow as pa
 
 from ..schema.errors import InputError, OptionError
+from ..schema.notes import note
 from . import published
 from .headings import TRUTH, Vocabulary, own_columns, spelling
 from .layouts import Reading, columns_without_header, read_layout
@@ -18,8 +18,6 @@ from .sheets.frames import sheet_from_memory
 from .sheets.grids import TOP_ROWS, read_file, read_grid
 from .sheets.sheet import shape_sheet, text_table
 from .slots import row_context, row_fillers, row_roles
-
-log = logging.getLogger(__name__)
 
 # Greenberg et al. gave a monosemous verb four patients and a polysemous one six.
 _VERB_TYPES = {4: "monosemous", 6: "polysemous"}
@@ -38,6 +36,9 @@ class Items:
     filler: list[str | None]
     rating: list[float | None] | None
     contrasts: dict[str, list[tuple[int, int]]]  # metric -> (plausible row, implausible row)
+    # For some rows, by number: what the user should check, and why a row cannot be scored.
+    checks: dict[int, str] = field(default_factory=dict)
+    failures: dict[int, str] = field(default_factory=dict)
 
 
 def load_items(
@@ -118,10 +119,10 @@ def _ratings(reading: Reading) -> list[float | None] | None:
     if column is None:
         if own_columns(sheet):
             message = "%s: `score` is themafit's own, not a rating. Name human ratings `rating`."
-            log.warning(message, sheet.source)
+            note(message, sheet.source)
         return None
     if spelling(column) == "score":
-        log.warning("%s: column %r is read as the rating.", sheet.source, column)
+        note("%s: column %r is read as the rating.", sheet.source, column)
     return sheet.numbers(column)
 
 

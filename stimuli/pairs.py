@@ -1,13 +1,11 @@
 """The pairs of a binary-choice set, as (plausible row, implausible row)."""
 
-import logging
 from collections.abc import Hashable, Iterable
 
+from ..schema.notes import note
 from .headings import TRUTH
 from .layouts import Reading
 from .slots import EMPTY
-
-log = logging.getLogger(__name__)
 
 Contrasts = dict[str, list[tuple[int, int]]]
 Words = list[str | None]
@@ -27,13 +25,13 @@ def find_contrasts(
     contrasts = {metric: pairs for metric, pairs in contrasts.items() if pairs}
     if not contrasts:
         message = "%s: no two rows form a pair, so there is no accuracy. Label them in `pair`."
-        log.warning(message, reading.sheet.source)
+        note(message, reading.sheet.source)
     for metric, pairs in contrasts.items():
         paired = {row for pair in pairs for row in pair}
         if alone := [row for row in range(len(truth)) if row not in paired]:
             sheet = reading.sheet
             message = "%s:%d: this row is in no pair, so %s leaves it out (%d such rows)."
-            log.warning(message, sheet.source, sheet.lines[alone[0]], metric, len(alone))
+            note(message, sheet.source, sheet.lines[alone[0]], metric, len(alone))
     return contrasts
 
 

@@ -1,13 +1,10 @@
 """Which slot each row fills, with which word, and given which others."""
 
-import logging
-
 from ..schema.errors import InputError
+from ..schema.notes import note
 from ..schema.words import normalise, split_word
 from .headings import HEAD_SLOTS, VERB_SPECIFIC_LABELS, Vocabulary, spelling
 from .layouts import Reading
-
-log = logging.getLogger(__name__)
 
 EMPTY = ("", "NA")  # R writes a missing word as NA
 
@@ -22,7 +19,7 @@ def row_roles(reading: Reading, vocabulary: Vocabulary, given: str | None) -> li
         return [fallback] * len(sheet.lines)
     known = {label: role for label in set(labels) if (role := vocabulary.role(label))}
     if given and set(known.values()) - {given}:
-        log.warning("%s: --role %s applies only where a row names no role.", sheet.source, given)
+        note("%s: --role %s applies only where a row names no role.", sheet.source, given)
     roles = dict(known)
     for label in dict.fromkeys(labels):
         if label not in known:
@@ -54,7 +51,7 @@ def _unnamed_role(
         return next(iter(others))
     if number == 2 and others == {"agent", "patient"}:  # Padó's, where it is the person told
         message = "%s:%d: read %s as patient, as in Padó's set. For another role, give --role."
-        log.warning(message, sheet.source, sheet.lines[row], label)
+        note(message, sheet.source, sheet.lines[row], label)
         return "patient"
     message = f"the meaning of {label} depends on the verb. Give --role, or write one of: "
     raise sheet.error(row, f"{message}{choices}.")
@@ -101,7 +98,7 @@ def _two_candidates(reading: Reading, row: int, role: str) -> None:
             f"{word!r} and {filler!r}. Rename the one that does not hold the candidates.",
         )
     message = "%s:%d: the candidate is %r; %r in column %r is not used, here or in like rows."
-    log.warning(message, sheet.source, sheet.lines[row], filler, word, own)
+    note(message, sheet.source, sheet.lines[row], filler, word, own)
 
 
 def row_context(

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from ...schema.notes import with_notes
 from ...scoring import asking
-from ...scoring.settings import settle
+from ...scoring.registry import prototype_settings, resolve_settings
 from .base import IndexBase, known_options
 
 if TYPE_CHECKING:
@@ -18,8 +19,9 @@ class ExploringMethods(IndexBase):
         """Words' vectors, by default all, as a scipy matrix with its rows and columns named."""
         from ...outputs.exports.matrices import labelled_matrix
 
-        return labelled_matrix(self._engine, settle(self._engine.db, **settings), words)
+        return labelled_matrix(self._engine, prototype_settings(self._engine.db, **settings), words)
 
+    @with_notes
     def sketch(self, word: str, **options: Any) -> pa.Table:
         """A word's strongest partners in each relation.
 
@@ -30,8 +32,9 @@ class ExploringMethods(IndexBase):
 
         return self._out(sketch(self._engine.db, word, **known_options(options, sketch)))
 
+    @with_notes
     def similar(self, word: str, *, top: int | None = 20, **settings: Any) -> pa.Table:
         """The nearest words of the same part of speech, by cosine. `k` stands for `top`."""
-        chosen = settle(self._engine.db, **{"method": "centroid", **settings})
+        chosen = resolve_settings(self._engine.db, **{"method": "centroid", **settings})
         top = settings.get("k") or top
         return self._out(asking.similar(self._engine, word, top, chosen))

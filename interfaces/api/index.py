@@ -20,6 +20,6 @@ class Index(
     pandas frames. `corpora` limits every question to those corpora, `roles` defines roles as
     lists of relations, and `progress` is called as long work goes on.
 
-    Where a method takes `**settings`, they are the fields of `themafit.scoring.settings.Settings`:
-    method, model, compose, k, and the rest that docs/methods.md lists.
+    Where a method takes `**settings`, they are method, model, compose, k, and the rest that
+    docs/methods.md lists. `themafit.notes(result)` gives the notes that were logged for a result.
     """

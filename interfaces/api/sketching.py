@@ -1,6 +1,5 @@
 """Behind `Index.sketch`."""
 
-import logging
 import os
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -11,11 +10,11 @@ from ...queries import overview
 from ...queries.words import frequencies
 from ...schema.database import Database
 from ...schema.errors import OptionError
+from ...schema.notes import note
 from ...schema.words import split_word
-from ...scoring.settings import check_count, check_text, default_min_count
+from ...scoring.prototypes.settings import default_min_count
+from ...scoring.settings import check_count, check_text
 from ...scoring.words.resolution import resolve_one
-
-log = logging.getLogger("themafit")
 
 Side = tuple[str, Database, str]  # a label, the counts, and the word
 
@@ -99,7 +98,7 @@ def sketch(
     pos = split_word(word)[1]
     if corpus:
         if versus and frequencies(db, [namesake := f"{versus}-{pos}"]):
-            log.warning("Took %r for the corpus. For the word, give %s", versus, namesake)
+            note("Took %r for the corpus. For the word, give %s", versus, namesake)
         table = _contrast(_corpus_sides(db, word, corpus), measure, k, relations, least)
     elif versus:
         other = resolve_one(db, versus, pos)

@@ -7,12 +7,14 @@ from typing import Any
 import pyarrow as pa
 
 from ...schema.errors import OptionError
+from ...schema.notes import with_notes
 from ...scoring import asking
-from ...scoring.settings import settle
+from ...scoring.registry import prototype_settings, resolve_settings
 from .base import IndexBase, PathLike
 
 
 class ThematicFitMethods(IndexBase):
+    @with_notes
     def fillers(
         self, word: str, role: str, *, given_as: str | None = None, **settings: Any
     ) -> pa.Table:
@@ -23,10 +25,11 @@ class ThematicFitMethods(IndexBase):
         expected = settings.pop("expected", None)
         settings["filler_expected"] = settings.get("filler_expected") or expected
         engine = self._engine
-        chosen = settle(engine.db, **{"method": "centroid", **settings})
+        chosen = prototype_settings(engine.db, **settings)
         context = asking.one_word_context(engine, word, role, given_as)
         return self._out(asking.fillers(engine, context, chosen))
 
+    @with_notes
     def clusters(
         self,
         word: str,
@@ -38,9 +41,8 @@ class ThematicFitMethods(IndexBase):
     ) -> pa.Table:
         """A slot's fillers by cluster. `plot` names an image file for the dendrogram."""
         engine = self._engine
-        chosen = settle(engine.db, **settings | {"method": settings.get("method") or "kclusters"})
-        if chosen.method == "backoff":
-            raise OptionError("the back-off model has no clusters. Use kclusters or 2clusters.")
+        settings["method"] = settings.get("method") or "kclusters"
+        chosen = prototype_settings(engine.db, **settings)
         context = asking.one_word_context(engine, word, role, given_as)
         table, gram = asking.clusters(engine, context, chosen)
         if plot:
@@ -49,6 +51,7 @@ class ThematicFitMethods(IndexBase):
             save_dendrogram(table, gram, f"{context.given[0][1]}: {context.slot}", Path(plot))
         return self._out(table)
 
+    @with_notes
     def score(
         self,
         items: Any,
@@ -69,10 +72,11 @@ class ThematicFitMethods(IndexBase):
 
         loaded = self._items(items, role=role, columns=columns, encoding=encoding, judged=False)
         engine = self._engine
-        chosen = settle(engine.db, **settings)
+        chosen = resolve_settings(engine.db, **settings)
         table = asking.score(engine, loaded, chosen, explain=explain, covariates=covariates)
         return as_frame_like(table, items) if self._pandas else table
 
+    @with_notes
     def expect(
         self,
         role: str,
@@ -88,8 +92,11 @@ class ThematicFitMethods(IndexBase):
         engine = self._engine
         named = {r: more.pop(r) for r in (*engine.roles.relations, "verb", "head") if r in more}
         words = {r: word for r, word in {**(given or {}), **named}.items() if word}
-        return self._out(asking.expect(engine, role, words, top, settle(engine.db, **more)))
+        return self._out(
+            asking.expect(engine, role, words, top, resolve_settings(engine.db, **more))
+        )
 
+    @with_notes
     def eval(
         self,
         *datasets: Any,

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...scoring.settings import CHOICES
+from ...scoring.prototypes.settings import CHOICES
+from ...scoring.registry import METHODS
 from .progress import Bars
 
 if TYPE_CHECKING:
@@ -107,7 +108,7 @@ class _Listed(click.ParamType[Any]):
 
 _COUNT = click.IntRange(min=1)
 _SETTINGS: dict[str, tuple[click.ParamType[Any] | None, str]] = {
-    "method": (click.STRING, "backoff, centroid, onebest, 2clusters, kclusters or overlap."),
+    "method": (click.STRING, f"One of {', '.join(METHODS)}."),
     "model": (None, "How fillers are chosen. Default: deps."),
     "compose": (None, "How several given words combine. Default: sum."),
     "k": (_COUNT, "The number of fillers. Default: 20."),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...scoring.settings import VARIED
+from ...scoring.prototypes.settings import VARIED
 from .common import SPACE, comma_list, index_argument, pairs, settings_options, stacked
 from .output import emit, emit_scores, output_options
 

@@ -21,7 +21,8 @@ from ...schema.files import replacing
 from ...schema.manifest import EXPORT_NOTES, EXPORT_SOURCES, check_outside_index
 from ...schema.words import CONTEXT_SEPARATOR, without_spaces
 from ...scoring.engine import Engine
-from ...scoring.settings import Settings, settle
+from ...scoring.prototypes.settings import PrototypeSettings
+from ...scoring.registry import prototype_settings
 
 log = logging.getLogger("themafit")
 
@@ -101,7 +102,9 @@ def _write_parquet(engine: Engine, views: Sequence[str], paths: list[Path]) -> N
         paths[-1].write_text(json.dumps(notes, indent=1))
 
 
-def _write_vectors(engine: Engine, settings: Settings, format: str, paths: list[Path]) -> None:
+def _write_vectors(
+    engine: Engine, settings: PrototypeSettings, format: str, paths: list[Path]
+) -> None:
     import numpy as np
     from scipy import sparse
 
@@ -188,7 +191,7 @@ def export(
         else:
             if format == "word2vec":
                 options["dimensions"] = options.get("dimensions") or DEFAULT_DIMENSIONS
-            _write_vectors(engine, settle(db, **options), format, paths)
+            _write_vectors(engine, prototype_settings(db, **options), format, paths)
     log.info("Wrote %s", ", ".join(map(str, targets)))
     others = (path / f"{view}.parquet" for view in written("views.sql") if view not in views)
     if format == "parquet" and (left := [file.name for file in others if file.exists()]):

@@ -13,7 +13,8 @@ from ...queries.words import frequencies
 from ...schema.errors import UnknownWordError
 from ...schema.words import CONTEXT_SEPARATOR
 from ...scoring.engine import Engine
-from ...scoring.settings import Settings
+from ...scoring.prototypes.settings import PrototypeSettings
+from ...scoring.vectors.space import vector_space
 from ...scoring.words.resolution import resolve_one
 
 
@@ -30,12 +31,13 @@ class LabelledMatrix:
 
 
 def labelled_matrix(
-    engine: Engine, settings: Settings, words: Sequence[str] | None
+    engine: Engine, settings: PrototypeSettings, words: Sequence[str] | None
 ) -> LabelledMatrix:
     """Without `words`: all that have a vector and were seen `min_count` times."""
-    space = engine.space(settings)
+    space = vector_space(engine, settings)
     if words is None:
         vectors = space.whole
+        assert vectors.frequency is not None
         rows = np.flatnonzero((vectors.norms > 0) & (vectors.frequency >= settings.min_count))
     else:
         words = [words] if isinstance(words, str) else list(words)

@@ -8,7 +8,6 @@ from ...schema.database import Database
 from ...schema.progress import Meter, Progress
 from .. import cache
 from ..roles import HEAD, MODIFIER, SYNTACTIC, VERB, Roles, pos_of_role
-from ..settings import Settings
 from ..vectors.pretrained import load_pretrained
 from .arrays import Array, Rows
 from .lexicon import Lexicon, Words
@@ -99,7 +98,7 @@ class Model:
             meter.advance()
 
     def _route(self, given: str, slot: str) -> Route | None:
-        return None if given == slot else self.roles.route(given, slot, Settings())
+        return None if given == slot else self.roles.route(given, slot)
 
     def _fitted(self, part: str, route: Route, given: str) -> cache.Arrays:
         def fit() -> cache.Arrays:

@@ -12,7 +12,7 @@ from ...schema.errors import UnknownWordError
 from ...schema.progress import Progress
 from ...schema.words import split_word
 from ..roles import SIMILAR, VERB, Context, Roles, pos_of_role
-from ..scorer import DIGITS, Scores
+from ..scorer import DIGITS, Scorer, Scores
 from . import weights
 from .arrays import Array, dots
 from .experts import Experts
@@ -36,7 +36,7 @@ class Opinion:
     at: int
 
 
-class BackoffScorer:
+class BackoffScorer(Scorer):
     evidence: Mapping[str, pa.DataType] = {
         "surprisal": pa.float64(),
         "association": pa.float64(),

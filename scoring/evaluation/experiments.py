@@ -9,10 +9,13 @@ import pyarrow as pa
 
 from ...schema.errors import InputError, OptionError
 from ...stimuli.items import Items
-from ..asking import beside, questions_of, with_provenance
-from ..engine import Engine, Question
+from ..asking import beside, with_provenance
+from ..engine import Engine
+from ..prototypes.settings import VARIED
+from ..questions import Question, resolve_items
+from ..registry import given_options, resolve_settings, settings_class
 from ..roles import HEAD, VERB
-from ..settings import BACKOFF, VARIED, Settings, settle
+from ..settings import Settings
 from .results import Judgements, evaluate
 
 _SETTING = {"model": pa.string(), "method": pa.string(), "compose": pa.string(), "k": pa.int64()}
@@ -32,7 +35,7 @@ _WHERE_THEY_APPLY = {
 
 
 def settings_grid(engine: Engine, options: Mapping[str, Any]) -> list[Settings]:
-    listed = {
+    listed: dict[str, Any] = {
         name: value if isinstance(value, list | tuple | range) else [value]
         for name, value in options.items()
         if name in VARIED
@@ -43,12 +46,12 @@ def settings_grid(engine: Engine, options: Mapping[str, Any]) -> list[Settings]:
         dict(zip(listed, one, strict=True)) for one in itertools.product(*listed.values())
     )
     chosen = [{**options, **one} for one in combinations]
-    if len(set(listed.get("method", ()))) > 1:  # the other options are for the other methods
-        kept = ("method", "vectors")
-        chosen = [
-            {n: one.get(n) for n in kept} if one["method"] == BACKOFF else one for one in chosen
-        ]
-    grid = [settle(engine.db, **one) for one in chosen]
+    if len(methods := set(listed.get("method", ()))) > 1:
+        # Each method gets the options that it takes. One that none takes is left to be refused.
+        taken = {method: set(settings_class(method).option_names()) for method in methods}
+        stray = given_options(options).keys() - set().union(*taken.values())
+        chosen = [{n: one[n] for n in one if n in taken[one["method"]] | stray} for one in chosen]
+    grid = [resolve_settings(engine.db, **one) for one in chosen]
     return list({engine.provenance(settings): settings for settings in grid}.values())
 
 
@@ -73,10 +76,13 @@ def _groups(items: Items, by: Sequence[str]) -> Iterator[tuple[str, Any]]:
                 yield f"{name}={label}", labels == label
 
 
+def _values(grid: Sequence[Settings], option: str) -> set[Any]:
+    return {getattr(settings, option) for settings in grid if hasattr(settings, option)}
+
+
 def _labels(settings: Settings, varied: Sequence[str]) -> dict[str, Any]:
-    if settings.method == BACKOFF:
-        return {"model": settings.model, "method": settings.method}
-    return {name: getattr(settings, name) for name in (*_SETTING, *varied)}
+    values = {"model": "deps"} | vars(settings)
+    return {name: values[name] for name in (*_SETTING, *varied) if name in values}
 
 
 def _as_text(table: pa.Table) -> pa.Table:
@@ -110,11 +116,13 @@ def run(
 ) -> tuple[pa.Table, pa.Table]:
     """The results, and the score of every item under every setting."""
     _check(sets, by)
-    questions = [questions_of(engine, items) for items in sets]
+    questions = [resolve_items(engine.db, items) for items in sets]
     everything = [question for some in questions for question in some]
     # All sets at once, and the largest k first, so that vectors are fetched once.
-    scored = {s: engine.score(everything, s) for s in sorted(grid, key=lambda s: -s.k)}
-    varied = [n for n in VARIED if n not in _SETTING and len({getattr(s, n) for s in grid}) > 1]
+    scored = {
+        s: engine.score(everything, s) for s in sorted(grid, key=lambda s: -getattr(s, "k", 0))
+    }
+    varied = [n for n in VARIED if n not in _SETTING and len(_values(grid, n)) > 1]
     provenance = {settings: engine.provenance(settings) for settings in grid}
     rows, per_item, start = [], [], 0
     for items, posed in zip(sets, questions, strict=True):

@@ -10,10 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from ..scorer import DIGITS
-from ..settings import Settings
 from ..vectors.space import Array, Vectors, dot
 from .clustering import Groups
 from .methods import METHODS
+from .settings import PrototypeSettings
 
 # For each given word, the fillers of its prototype. Sorted, so that equal recipes tie exactly.
 Recipe = tuple[tuple[str, ...], ...]
@@ -29,7 +29,7 @@ class _Vector:
 class Builder:
     """Builds prototypes in one reused dense array, so each costs only its non-zero entries."""
 
-    def __init__(self, vectors: Vectors, words: set[str], settings: Settings) -> None:
+    def __init__(self, vectors: Vectors, words: set[str], settings: PrototypeSettings) -> None:
         self.vectors, self.settings = vectors, settings
         self.row = vectors.rows_of(words)
         self.method = METHODS[settings.method]

@@ -1,6 +1,6 @@
 """The prototype methods. Each groups fillers into prototypes and compares candidates with them.
 
-To add a method, write its two parts here and list it in METHODS.
+To add a method, write its two parts here list it in METHODS, and name it in settings.py.
 """
 
 from collections.abc import Callable
@@ -11,14 +11,14 @@ import numpy as np
 from scipy import sparse
 
 from ..evaluation.metrics import average_ranks
-from ..settings import Settings
 from ..vectors.space import Array, dot
 from .clustering import Groups, by_variance_ratio, partitions
+from .settings import PrototypeSettings
 
 # The number of fillers, and a way to get the dot products of their vectors -> groups of them.
 Grouping = Callable[[int, Callable[[], Array]], Groups]
 # A prototype as a dense vector, its non-zero places, the candidates' rows and their norms.
-Comparison = Callable[[Array, Array, Any, Array, Settings], Array]
+Comparison = Callable[[Array, Array, Any, Array, PrototypeSettings], Array]
 
 
 def one_group(size: int, gram: Callable[[], Array]) -> Groups:
@@ -37,7 +37,9 @@ def k_clusters(size: int, gram: Callable[[], Array]) -> Groups:
     return by_variance_ratio(gram())
 
 
-def cosine(prototype: Array, used: Array, rows: Any, norms: Array, settings: Settings) -> Array:
+def cosine(
+    prototype: Array, used: Array, rows: Any, norms: Array, settings: PrototypeSettings
+) -> Array:
     """p . c / (|p| |c|)"""
     values = prototype.take(used)
     cosines: Array = (rows @ prototype) / (norms * np.sqrt(dot(values, values)))
@@ -52,7 +54,9 @@ def _strongest(features: Array, weights: Array, most: int) -> tuple[Array, Array
     return features[kept], average_ranks(-weights[kept])
 
 
-def overlap(prototype: Array, used: Array, rows: Any, norms: Array, settings: Settings) -> Array:
+def overlap(
+    prototype: Array, used: Array, rows: Any, norms: Array, settings: PrototypeSettings
+) -> Array:
     """The sum of 1 / mean rank over the strongest features that both have (Santus et al. 2017)."""
     features, ranks = _strongest(used, prototype[used], settings.features)
     order = np.argsort(features)

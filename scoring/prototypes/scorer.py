@@ -13,17 +13,17 @@ from ...queries.vectors import feature_names
 from ...schema.database import Database
 from ...schema.errors import OptionError, UnknownWordError
 from ..roles import SIMILAR, VERB, Context, Roles, pos_of_role
-from ..scorer import Scores
-from ..settings import MAX_K, Settings
+from ..scorer import Scorer, Scores
 from ..vectors.space import Space
 from .composition import Builder, Recipe
+from .settings import MAX_K, PrototypeSettings
 from .slots import Fetched, Slots
 
 CONTEXTS_PER_THREAD, MOST_THREADS = 25, 4
 _EMPTY_PRODUCT = "the product of the prototypes is empty: they share no feature"
 
 
-class PrototypeScorer:
+class PrototypeScorer(Scorer):
     evidence: Mapping[str, pa.DataType] = {
         "slot_frequency": pa.int64(),
         "fillers_used": pa.int64(),
@@ -31,7 +31,12 @@ class PrototypeScorer:
     }
 
     def __init__(
-        self, db: Database, roles: Roles, settings: Settings, space: Space, fetched: Fetched
+        self,
+        db: Database,
+        roles: Roles,
+        settings: PrototypeSettings,
+        space: Space,
+        fetched: Fetched,
     ) -> None:
         if settings.k > MAX_K:
             raise OptionError(f"a prototype takes at most {MAX_K} fillers.")

@@ -10,14 +10,19 @@ import pyarrow as pa
 from ...queries.fillers import ALL, Route, top_fillers
 from ...schema.database import Database
 from ..roles import SIMILAR, VERB, Context, Roles
-from ..settings import Settings
+from .settings import PrototypeSettings
 
 # A filler that turns out to have no vector, or is left out, makes room for the next one.
 SPARE_FILLERS = 2
 
 
 def ranked_fillers(
-    db: Database, roles: Roles, route: Route, words: list[str], settings: Settings, depth: int
+    db: Database,
+    roles: Roles,
+    route: Route,
+    words: list[str],
+    settings: PrototypeSettings,
+    depth: int,
 ) -> pa.Table:
     return top_fillers(
         db,
@@ -49,7 +54,7 @@ class Slots:
         self,
         db: Database,
         roles: Roles,
-        settings: Settings,
+        settings: PrototypeSettings,
         contexts: Collection[Context],
         fetched: Fetched,
     ) -> None:
@@ -82,9 +87,8 @@ class Slots:
     def _sources(self, context: Context) -> list[tuple[Route | None, str]]:
         if context.slot == SIMILAR:
             return []
-        return [
-            (self.roles.route(r, context.slot, self.settings), word) for r, word in context.given
-        ]
+        options = (self.settings.model, self.settings.filler_pos)
+        return [(self.roles.route(r, context.slot, *options), word) for r, word in context.given]
 
     def of(self, context: Context) -> list[Slot]:
         """One for each given word. Similarity is the fit to a slot that a word fills alone."""

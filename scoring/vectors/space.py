@@ -17,7 +17,8 @@ from ...schema.database import Database
 from ...schema.errors import StoreError
 from ...schema.progress import Meter, Progress
 from .. import cache
-from ..settings import Settings
+from ..engine import Engine
+from ..prototypes.settings import PrototypeSettings
 
 Array = NDArray[Any]
 # For more words than this, it pays to build the whole space and keep it.
@@ -111,14 +112,6 @@ class Space:
         self._key = (db.fingerprint, self.weighting)
         self._fetched: tuple[set[str], Vectors] | None = None
 
-    @staticmethod
-    def key(settings: Settings) -> tuple[Weighting, int | None, str | None]:
-        s = settings
-        weighting = Weighting(
-            s.space, s.expected, s.weighting, s.smoothing, s.min_count, s.context_pos
-        )
-        return weighting, s.dimensions, s.vectors
-
     def _fetch_stretch(self, words: Sequence[str]) -> tuple[Any, pa.Array]:
         cells = vector_cells(self.db, self.weighting, words)
         features = cells["feature"].combine_chunks().dictionary_encode()
@@ -208,3 +201,11 @@ class Space:
             return self.whole
         self._fetched = set(words), _vectors(self._fetch(sorted(words)))
         return self._fetched[1]
+
+
+def vector_space(engine: Engine, settings: PrototypeSettings) -> Space:
+    """The space that the settings describe, kept by the engine between calls."""
+    s = settings
+    weighting = Weighting(s.space, s.expected, s.weighting, s.smoothing, s.min_count, s.context_pos)
+    key = (weighting, s.dimensions, s.vectors)
+    return engine.cached(key, lambda: Space(engine.db, key, engine.progress))

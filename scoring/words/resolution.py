@@ -4,7 +4,6 @@ A tagger's slips leave rare words such as `children-n` and `john-n` in any large
 not enough that a word exists: the readings of a spelling are weighed by their frequencies.
 """
 
-import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -12,10 +11,9 @@ from dataclasses import dataclass, replace
 from ...queries import words as word_queries
 from ...schema.database import Database
 from ...schema.errors import UnknownWordError
+from ...schema.notes import note
 from ...schema.words import PARTS_OF_SPEECH
 from .typed_words import Typed, inflected_part
-
-log = logging.getLogger("themafit")
 
 MOST_SUGGESTIONS, MOST_NOTED = 200, 5
 # How many times as frequent one reading must be to rule out another.
@@ -150,7 +148,7 @@ def _is_doubtful(text: str, resolved: Resolved) -> bool:
 def _note(what: str, cases: Collection[str]) -> None:
     if cases:
         more = f"; and {len(cases) - MOST_NOTED} more" if len(cases) > MOST_NOTED else ""
-        log.warning("%s: %s%s", what, "; ".join(sorted(cases)[:MOST_NOTED]), more)
+        note("%s: %s%s", what, "; ".join(sorted(cases)[:MOST_NOTED]), more)
 
 
 def _note_doubts(found: Mapping[str, Resolved]) -> None:
@@ -191,5 +189,5 @@ def resolve_one(db: Database, text: str, pos: str | None) -> str:
     if _is_doubtful(text, best):
         _note_doubts({text: best})
     elif best.word.rpartition("-")[0] != next(iter(typed)).text:
-        log.warning("Took %r for %s", text, best)
+        note("Took %r for %s", text, best)
     return best.word

@@ -11,7 +11,8 @@ from scipy import sparse
 
 from ...queries import design as queries
 from ...scoring.engine import Engine
-from ...scoring.settings import settle
+from ...scoring.registry import prototype_settings
+from ...scoring.vectors.space import vector_space
 from .wordnet import WordNet
 
 FEWEST_PATIENTS = 15
@@ -95,8 +96,8 @@ class Lexicon:
 
 def _unit_vectors(engine: Engine, nouns: list[str]) -> tuple[list[str], Any]:
     """PPMI, unlike PLMI, does not let a few frequent contexts decide which nouns are alike."""
-    settings = settle(engine.db, method="centroid", weighting="ppmi")
-    whole = engine.space(settings).whole
+    settings = prototype_settings(engine.db, method="centroid", weighting="ppmi")
+    whole = vector_space(engine, settings).whole
     found = whole.rows_of(f"{noun}-n" for noun in nouns)
     words = sorted(found)
     rows = np.array([found[word] for word in words], np.intp)

@@ -13,7 +13,8 @@ import pyarrow as pa
 
 from ...schema.errors import OptionError, StoreError, check_choice
 from ...scoring.engine import Engine
-from ...scoring.settings import Settings, settle
+from ...scoring.prototypes.settings import PrototypeSettings
+from ...scoring.registry import prototype_settings
 from ...stimuli.sheets.overwrites import check_outputs
 from . import lists as design_lists
 from . import report as design_report
@@ -59,7 +60,10 @@ def design(engine: Engine, output: Path | None, **options: Any) -> pa.Table:
         check_outputs([output / "items.tsv", output / "lists.tsv"], [items, filler_items])
     edited = None if items is None else design_sheet.edited_rows(engine.db, items)
     pool = [] if filler_items is None else design_lists.read_filler_items(engine.db, filler_items)
-    wordnet, settings = load_wordnet(chosen.wordnet), settle(engine.db, method="centroid")
+    wordnet, settings = (
+        load_wordnet(chosen.wordnet),
+        prototype_settings(engine.db, method="centroid"),
+    )
 
     rows = edited or _propose(engine, wordnet, settings, chosen)
     rows = design_sheet.scored(engine, settings, design_sheet.described(engine, wordnet, rows))
@@ -86,7 +90,9 @@ def _check_index(engine: Engine) -> None:
         raise StoreError("this index holds weights, and matching words needs their frequencies.")
 
 
-def _propose(engine: Engine, wordnet: WordNet, settings: Settings, options: Options) -> list[Row]:
+def _propose(
+    engine: Engine, wordnet: WordNet, settings: PrototypeSettings, options: Options
+) -> list[Row]:
     lexicon = Lexicon(engine, wordnet)
     chooser = VerbChooser(lexicon, ratio=options.ratio, senses=options.senses)
     matched = chooser.choose(options.verbs, engine.progress)
@@ -119,7 +125,7 @@ def _lists(
 
 
 def _provenance(
-    engine: Engine, wordnet: WordNet, settings: Settings, options: Options
+    engine: Engine, wordnet: WordNet, settings: PrototypeSettings, options: Options
 ) -> dict[str, object]:
     given = {
         name: value if isinstance(value, int | float | str | os.PathLike) else "a table"

@@ -12,8 +12,9 @@ from ...queries.words import frequencies
 from ...schema.database import Database
 from ...schema.errors import InputError
 from ...schema.words import normalise
-from ...scoring.engine import Engine, pose
-from ...scoring.settings import Settings
+from ...scoring.engine import Engine
+from ...scoring.prototypes.settings import PrototypeSettings
+from ...scoring.questions import resolve_columns
 from ...stimuli.sheets.sheet import Sheet, read_sheet
 from .patients import Pair
 from .prompts import Prompts
@@ -136,16 +137,16 @@ def _texts(db: Database, sheet: Sheet, column: str, pos: str) -> list[tuple[str,
 
 
 def model_scores(
-    engine: Engine, settings: Settings, items: Sequence[tuple[str, str]]
+    engine: Engine, settings: PrototypeSettings, items: Sequence[tuple[str, str]]
 ) -> list[float | None]:
     return _scores(engine, settings, [(Word.of(v, "v"), Word.of(n, "n")) for v, n in items])
 
 
 def _scores(
-    engine: Engine, settings: Settings, items: Sequence[tuple[Word, Word]]
+    engine: Engine, settings: PrototypeSettings, items: Sequence[tuple[Word, Word]]
 ) -> list[float | None]:
     verbs, nouns = [verb.indexed for verb, _ in items], [noun.indexed for _, noun in items]
-    questions = pose(engine.db, {"verb": verbs}, ["patient"] * len(items), nouns)
+    questions = resolve_columns(engine.db, {"verb": verbs}, ["patient"] * len(items), nouns)
     scores: list[float | None] = engine.score(questions, settings)["score"].to_pylist()
     return scores
 
@@ -178,7 +179,7 @@ def _still_fits(row: Row, ours: str) -> bool:
     return all(re.search(rf"\b({word})\b", own, re.IGNORECASE) for word in (verb, noun))
 
 
-def scored(engine: Engine, settings: Settings, rows: list[Row]) -> list[Row]:
+def scored(engine: Engine, settings: PrototypeSettings, rows: list[Row]) -> list[Row]:
     """With scores, and a note on each item that the model doubts."""
     scores = _scores(engine, settings, [row["words"] for row in rows])
     weakest_good: dict[str, float] = {}

@@ -11,9 +11,9 @@ from ...schema.progress import Meter
 from ...schema.words import split_word
 from ...scoring.engine import Engine
 from ...scoring.evaluation.experiments import run
+from ...scoring.prototypes.settings import PrototypeSettings
 from ...scoring.prototypes.slots import Slots
 from ...scoring.roles import VERB, Context
-from ...scoring.settings import Settings
 from ...stimuli.items import load_items
 from . import chersoni_figures, common, published
 from .chersoni_findings import findings
@@ -61,7 +61,7 @@ def _models(db: Database) -> list[str]:
 
 
 def _experiments(
-    engine: Engine, base: Settings, models: list[str]
+    engine: Engine, base: PrototypeSettings, models: list[str]
 ) -> tuple[list[pa.Table], list[pa.Table]]:
     """Results and item scores. Settings in one run share the items that all of them cover."""
     bicknell, chow = load_items("bicknell"), load_items("chow")
@@ -84,7 +84,7 @@ def _experiments(
 
 
 def _differences(
-    db: Database, base: Settings, bicknell: list[Row], chow: list[Row]
+    db: Database, base: PrototypeSettings, bicknell: list[Row], chow: list[Row]
 ) -> list[tuple[str, str, str]]:
     return [
         ("Corpus", "BNC and WaCky: billions of tokens, by MaltParser", common.describe_corpus(db)),
@@ -103,7 +103,7 @@ def _differences(
     ]
 
 
-def _add_steal(report: Report, engine: Engine, base: Settings, models: list[str]) -> None:
+def _add_steal(report: Report, engine: Engine, base: PrototypeSettings, models: list[str]) -> None:
     report.heading("The fillers of steal")
     slots = {model.upper(): (model, "patient") for model in models if model != "deps"}
     slots |= {"DEPS agents": ("deps", "agent"), "DEPS patients": ("deps", "patient")}

@@ -9,7 +9,8 @@ import pyarrow as pa
 from ...outputs.reports.page import Report
 from ...queries import overview
 from ...schema.database import Database
-from ...scoring.settings import Settings, settle
+from ...scoring.prototypes.settings import PrototypeSettings
+from ...scoring.registry import prototype_settings
 
 Row = dict[str, Any]
 SIGNIFICANT = 0.05
@@ -25,11 +26,11 @@ class Finding:
     evidence: str = "Too few items have a score."
 
 
-def paper_settings(db: Database, *, sum: str, expected: str) -> Settings:
+def paper_settings(db: Database, *, sum: str, expected: str) -> PrototypeSettings:
     """Both papers kept words seen about once in two million tokens, and chose fillers alike."""
     weighting = {} if db.holds_weights else {"expected": expected, "filler_expected": "three-way"}
     min_count = max(db.tokens // _TOKENS_PER_OCCURRENCE, _LEAST_OCCURRENCES)
-    return settle(
+    return prototype_settings(
         db,
         method="centroid",
         k=20,
@@ -40,8 +41,10 @@ def paper_settings(db: Database, *, sum: str, expected: str) -> Settings:
     )
 
 
-def new_report(title: str, db: Database, settings: Settings, varied: Mapping[str, Any]) -> Report:
-    in_effect = {name: value for name, value in settings.in_effect().items() if value is not None}
+def new_report(
+    title: str, db: Database, settings: PrototypeSettings, varied: Mapping[str, Any]
+) -> Report:
+    in_effect = {name: value for name, value in vars(settings).items() if value is not None}
     provenance = {
         "fingerprint": db.fingerprint,
         "corpora": list(db.corpora or db.manifest.corpora),
@@ -58,7 +61,7 @@ def describe_corpus(db: Database) -> str:
     return f"{db.tokens:,} tokens ({names})"
 
 
-def describe_vocabulary(settings: Settings) -> str:
+def describe_vocabulary(settings: PrototypeSettings) -> str:
     return (
         f"nouns and verbs seen at least {settings.min_count} times; "
         "rarer test words still get a vector"

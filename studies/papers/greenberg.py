@@ -12,8 +12,9 @@ from ...schema.words import split_word
 from ...scoring import asking
 from ...scoring.engine import Engine
 from ...scoring.evaluation.experiments import run
+from ...scoring.prototypes.settings import PrototypeSettings
+from ...scoring.questions import resolve_items
 from ...scoring.roles import VERB, Context
-from ...scoring.settings import Settings
 from ...stimuli.items import Items, load_items
 from . import common, published
 from .common import Row, select
@@ -51,15 +52,15 @@ def build_report(engine: Engine) -> Report:
     return report
 
 
-def _cluster_counts(engine: Engine, items: Items, settings: Settings) -> list[int]:
+def _cluster_counts(engine: Engine, items: Items, settings: PrototypeSettings) -> list[int]:
     """How many clusters each verb gets, among those that have all k fillers."""
-    contexts = {question.context for question in asking.questions_of(engine, items)}
-    _, lists, build = engine.prototype_scorer(settings).prepare({c: [] for c in contexts})
+    contexts = {question.context for question in resolve_items(engine.db, items)}
+    _, lists, build = settings.scorer(engine).prepare({c: [] for c in contexts})
     fillers = (build.recipe(found)[0] for found in lists.values())
     return [len(build.groups(some)) for some in fillers if len(some) == settings.k]
 
 
-def _differences(db: Database, base: Settings) -> list[tuple[str, str, str]]:
+def _differences(db: Database, base: PrototypeSettings) -> list[tuple[str, str, str]]:
     return [
         (
             "Corpus",
@@ -131,7 +132,7 @@ def _add_verb_types(report: Report, rows: list[Row]) -> None:
     report.table("verb-types", pa.Table.from_pylist(table), caption=caption)
 
 
-def _add_clusters(report: Report, engine: Engine, verb: str, settings: Settings) -> None:
+def _add_clusters(report: Report, engine: Engine, verb: str, settings: PrototypeSettings) -> None:
     report.heading(f"The patients of {verb}", level=2)
     report.paragraph(f"The paper has {published.CLUSTERS[verb]}.")
     try:
