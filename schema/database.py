@@ -27,10 +27,12 @@ _ASKS_THE_CATALOG = re.compile(
 
 
 def connect() -> duckdb.DuckDBPyConnection:
+    """Open an empty DuckDB in memory, which downloads nothing."""
     spill = Path(tempfile.gettempdir()) / f"themafit-{os.urandom(8).hex()}"
     return duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,  # or `FROM x` would read a variable named x
             "temp_directory": str(spill),  # the default is in the working directory
             # A join with up to this many words reads only the parts of the files that hold them.
             "dynamic_or_filter_threshold": 200,
@@ -40,6 +42,7 @@ def connect() -> duckdb.DuckDBPyConnection:
 
 @contextmanager
 def short_errors() -> Iterator[None]:
+    """Turn the errors of DuckDB and Arrow into a QueryError with a short message."""
     try:
         yield
     except RuntimeError as error:
@@ -71,32 +74,43 @@ class Database:
 
     @cached_property
     def connection(self) -> duckdb.DuckDBPyConnection:
+        """The connection for themafit's own queries, opened on first use."""
         connection = connect()
-        connection.execute("SET parquet_metadata_cache = true; SET enable_progress_bar = false")
+        connection.execute(
+            "SET GLOBAL parquet_metadata_cache = true; SET enable_progress_bar = false"
+        )
         return connection
+
+    def cursor(self) -> duckdb.DuckDBPyConnection:
+        """Open another connection to the same views, for one thread or one long result."""
+        with self._lock:
+            cursor = self.connection.cursor()
+        cursor.execute("SET enable_progress_bar = false; SET python_enable_replacements = false")
+        return cursor
 
     @property
     def holds_weights(self) -> bool:
+        """Whether the index holds imported weights in place of counts."""
         return self.manifest.extraction.weights
 
     @property
     def tokens(self) -> int:
+        """The size of the chosen corpora."""
         return sum(segment.tokens for segment in self.segments)
 
     @property
     def fingerprint(self) -> str:
+        """A hash that identifies the counts of the chosen corpora."""
         return self.manifest.fingerprint(self.corpora)
 
-    def define(self, names: Iterable[str]) -> bool:
-        """Whether any of them was new."""
+    def define(self, names: Iterable[str]) -> None:
+        """Create these views and macros and all that they use, unless they exist."""
         with self._lock:
-            before = len(self._defined)
             for statement in statements_for(names, self.definitions, self._defined):
                 self.connection.execute(statement)
-            return len(self._defined) > before
 
     def define_for(self, sql: str) -> None:
-        """For users' SQL, which may name a view anywhere, or ask what there is."""
+        """Create the views that a user's SQL names, or all if it asks what views there are."""
         everything = _ASKS_THE_CATALOG.search(sql)
         self.define(self.definitions if everything else re.findall(r"\w+", sql.lower()))
 
@@ -108,12 +122,13 @@ class Database:
             return self.connection.sql(sql, params=parameters or None).to_arrow_table()
 
     def rows(self, sql: str, **parameters: Any) -> list[tuple[Any, ...]]:
+        """Run one of our own queries, and return its rows as tuples."""
         columns = self.table(sql, **parameters).columns
         return list(zip(*(column.to_pylist() for column in columns), strict=True))
 
     @contextmanager
     def holding(self, tables: Mapping[str, pa.Table]) -> Iterator[None]:
-        """Let queries read these tables for a while."""
+        """Let queries read these tables, by name, until the block ends."""
         with self._lock:
             for name, table in tables.items():
                 self.connection.register(name, table)

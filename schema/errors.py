@@ -1,7 +1,9 @@
 """The failures that users can expect. Each message says what failed and what to do next."""
 
-from collections.abc import Collection, Iterator
+import inspect
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 class ThemafitError(Exception):
@@ -37,8 +39,18 @@ class OptionError(ThemafitError):
 
 
 def check_choice(what: str, value: str, choices: Collection[str]) -> None:
+    """Raise an OptionError that lists the choices, unless `value` is one of them."""
     if value not in choices:
         raise OptionError(f"unknown {what} {value!r}. Choose from: {', '.join(choices)}.")
+
+
+def known_options(options: dict[str, Any], taker: Callable[..., Any]) -> dict[str, Any]:
+    """Return `options`, after checking that each is an optional argument of `taker`."""
+    parameters = inspect.signature(taker).parameters.values()
+    names = [one.name for one in parameters if one.default is not one.empty]
+    for name in options:
+        check_choice("option", name, names)
+    return options
 
 
 @contextmanager

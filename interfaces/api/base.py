@@ -1,16 +1,19 @@
 """What every method of `Index` needs: the connection, and checks of arguments."""
 
+import functools
 import inspect
 import logging
 import os
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import pyarrow as pa
 
+from ...queries.users_sql import UsersSql
 from ...schema.database import Database
-from ...schema.errors import OptionError, check_choice
+from ...schema.errors import OptionError
 from ...schema.manifest import read_manifest
 from ...schema.progress import Progress
 from ...schema.snapshot import Snapshot, unfinished_ingests
@@ -23,26 +26,45 @@ if TYPE_CHECKING:
 log = logging.getLogger("themafit")
 
 PathLike = str | os.PathLike[str]
+Method = TypeVar("Method", bound=Callable[..., Any])
 RoleDefinitions = Mapping[str, Sequence[str] | str]
 
 
 def flatten_paths(paths: Sequence[PathLike | Sequence[PathLike]]) -> list[Path]:
+    """Return the paths, given one by one or in lists, as one list."""
     flat = (p for some in paths for p in ([some] if isinstance(some, str | os.PathLike) else some))
     if "" in (named := list(flat)):  # as from an unset variable
         raise OptionError("a path is empty. For the working folder, write a dot.")
     return [Path(path).expanduser() for path in named]
 
 
-def known_options(options: dict[str, Any], taker: Callable[..., Any]) -> dict[str, Any]:
-    """The options, if `taker` has a default for each."""
-    names = [p.name for p in inspect.signature(taker).parameters.values() if p.default != p.empty]
-    for name in options:
-        check_choice("option", name, names)
-    return options
+def in_parallel(method: Method) -> Method:
+    """Mark a method of `Index` as safe to run while other threads use the index."""
+    vars(method)["is_thread_safe"] = True
+    return method
+
+
+def _one_at_a_time(method: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(method)
+    def locked(self: "IndexBase", *arguments: Any, **options: Any) -> Any:
+        with self._lock:
+            return method(self, *arguments, **options)
+
+    return in_parallel(locked)
 
 
 class IndexBase:
-    """Holds the connection that the methods of `Index` share."""
+    """Holds the connection that the methods of `Index` share.
+
+    The engine's caches serve one thread at a time. So every public method of a subclass takes the
+    index's lock, unless it is marked `@in_parallel`.
+    """
+
+    def __init_subclass__(cls) -> None:
+        for name, method in list(vars(cls).items()):
+            is_public = inspect.isfunction(method) and not name.startswith("_")
+            if is_public and not hasattr(method, "is_thread_safe"):
+                setattr(cls, name, _one_at_a_time(method))
 
     def __init__(
         self,
@@ -59,7 +81,20 @@ class IndexBase:
         )
         self._roles, self._pandas, self._progress = roles, pandas, progress
         self._current: Engine | None = None
-        self._sql: Database | None = None
+        self._sql: dict[bool, UsersSql] = {}  # by whether it is confined
+        self._lock = threading.RLock()
+        self._opening = threading.RLock()  # held briefly, to open or close the index
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle only how the index was opened: locks and connections cannot be sent."""
+        reopen = functools.partial(
+            type(self),
+            corpora=self._corpora,
+            roles=self._roles,
+            pandas=self._pandas,
+            progress=self._progress,
+        )
+        return reopen, (self.path,)
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -80,24 +115,26 @@ class IndexBase:
 
     def close(self) -> None:
         """Let go of the index's files, so that a writer can delete those it has replaced."""
-        self._current = self._sql = None
+        with self._opening:
+            self._current, self._sql = None, {}
 
     @property
     def _engine(self) -> Engine:
-        if self._current is None or self._current.db.manifest != read_manifest(self.path):
-            self.close()
-            db = Database(Snapshot(self.path), self._corpora)
-            self._current = Engine(db, Roles(db, self._roles), self._progress)
-            for corpus in unfinished_ingests(self.path):
-                log.warning("Corpus %r is incomplete: an ingest has not finished", corpus)
-        return self._current
+        with self._opening:
+            if self._current is None or self._current.db.manifest != read_manifest(self.path):
+                self.close()
+                db = Database(Snapshot(self.path), self._corpora)
+                self._current = Engine(db, Roles(db, self._roles), self._progress)
+                for corpus in unfinished_ingests(self.path):
+                    log.warning("Corpus %r is incomplete: an ingest has not finished", corpus)
+            return self._current
 
-    @property
-    def _for_users_sql(self) -> Database:
-        """A database of its own, so that nothing a query defines can change a score."""
-        snapshot = self._engine.db.snapshot
-        self._sql = self._sql or Database(snapshot, self._corpora)
-        return self._sql
+    def _users_sql(self, confined: bool) -> UsersSql:
+        with self._opening:
+            db = self._engine.db
+            if confined not in self._sql:
+                self._sql[confined] = UsersSql(db, confined=confined)
+            return self._sql[confined]
 
     def _out(self, table: pa.Table) -> Any:
         return table.to_pandas() if self._pandas else table

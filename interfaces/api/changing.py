@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from ...schema.errors import known_options
 from ...scoring.roles import check_definitions
-from .base import IndexBase, PathLike, RoleDefinitions, flatten_paths, known_options
+from .base import IndexBase, PathLike, RoleDefinitions, flatten_paths
 
 if TYPE_CHECKING:
     from ...ingest.pipeline import Added

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from ...schema.errors import known_options
 from ...schema.notes import with_notes
 from ...scoring import asking
 from ...scoring.registry import prototype_settings, resolve_settings
-from .base import IndexBase, known_options
+from .base import IndexBase
 
 if TYPE_CHECKING:
     from ...outputs.exports.matrices import LabelledMatrix

@@ -1,17 +1,29 @@
 """The methods of `Index` that describe an index and run SQL on it."""
 
 import os
+import threading
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from ...queries import users_sql
 from ...schema.database import Parameters
-from .base import IndexBase
+from .base import IndexBase, in_parallel
 
 if TYPE_CHECKING:
     import sqlalchemy
+
+
+def _as_table(table: Any) -> Any:
+    if isinstance(table, str | os.PathLike):
+        from ...stimuli.sheets.typed import read_typed
+
+        return read_typed(table)
+    if hasattr(table, "iloc"):
+        from ...stimuli.sheets.frames import with_index_as_columns
+
+        return with_index_as_columns(table)
+    return table
 
 
 class QueryingMethods(IndexBase):
@@ -33,36 +45,40 @@ class QueryingMethods(IndexBase):
 
         return self._out(views(self._engine.db))
 
-    def sql(
-        self, query: str, parameters: Parameters = None, *, tables: Mapping[str, Any] | None = None
-    ) -> pa.Table:
+    @in_parallel
+    def sql(self, query: str, parameters: Parameters = None, **options: Any) -> pa.Table:
         """Run a query on the views. Bind values as `$name` with a dict, or `?` with a list.
 
-        `tables` names Arrow tables, pandas frames or sheets on disk for this and later queries.
+        Options: tables, timeout, cancel and confined, as for `stream`.
         """
-        rows = self.stream(query, parameters, tables=tables)
+        rows = self.stream(query, parameters, **options).read_all()
         if not self._pandas:
-            return rows.read_all()
+            return rows
         from ...outputs.tables import without_decimals
 
-        return self._out(without_decimals(rows.read_all()))
+        return self._out(without_decimals(rows))
 
+    @in_parallel
     def stream(
-        self, query: str, parameters: Parameters = None, *, tables: Mapping[str, Any] | None = None
+        self,
+        query: str,
+        parameters: Parameters = None,
+        *,
+        tables: Mapping[str, Any] | None = None,
+        timeout: float | None = None,
+        cancel: threading.Event | None = None,
+        confined: bool = False,
     ) -> pa.RecordBatchReader:
-        """As `sql`, a batch at a time. Read it to the end before the next query."""
-        db = self._for_users_sql
-        for name, table in (tables or {}).items():
-            if isinstance(table, str | os.PathLike):
-                from ...stimuli.sheets.typed import read_typed
+        """As `sql`, a batch at a time. Read it to the end before this thread's next query.
 
-                table = read_typed(table)
-            elif hasattr(table, "iloc"):
-                from ...stimuli.sheets.frames import with_index_as_columns
-
-                table = with_index_as_columns(table)
-            users_sql.add_table(db, name, table)
-        return users_sql.stream(db, query, parameters)
+        `tables` names Arrow tables, pandas frames or sheets on disk for this thread's queries.
+        The query stops with a QueryError after `timeout` seconds of work, or when `cancel` is set.
+        A `confined` query can read no file but the index's, and keeps no tables for the next.
+        """
+        own = {name: _as_table(table) for name, table in (tables or {}).items()}
+        return self._users_sql(confined).stream(
+            query, parameters, own, timeout=timeout, cancel=cancel
+        )
 
     def engine(self) -> "sqlalchemy.Engine":
         """A read-only SQLAlchemy engine on the views, as they are now."""

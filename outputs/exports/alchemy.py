@@ -14,7 +14,7 @@ from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.sql.compiler import GenericTypeCompiler
 
 from ...queries import exporting, overview
-from ...queries.users_sql import check_only_reads
+from ...queries.read_only import check_only_reads
 from ...schema.catalog import written
 from ...schema.columns import DESCRIPTIONS
 from ...schema.database import Database
@@ -52,7 +52,7 @@ class ViewsDialect(DefaultDialect):
     do_commit = do_rollback
 
     def do_execute(self, cursor: Any, statement: str, parameters: Any, context: Any = None) -> None:
-        check_only_reads(self.db, statement)
+        check_only_reads(cursor, statement, self.db.definitions)
         cursor.execute(statement, parameters or None)
 
     def do_execute_no_params(self, cursor: Any, statement: str, context: Any = None) -> None:
@@ -61,7 +61,7 @@ class ViewsDialect(DefaultDialect):
     def do_executemany(
         self, cursor: Any, statement: str, parameters: Any, context: Any = None
     ) -> None:
-        check_only_reads(self.db, statement)
+        check_only_reads(cursor, statement, self.db.definitions)
         cursor.executemany(statement, parameters)
 
     def get_view_names(self, connection: Any, schema: Any = None, **_: Any) -> list[str]:
@@ -93,7 +93,7 @@ registry.register("themafit", __name__, "ViewsDialect")
 def engine_on(source: Database) -> sa.Engine:
     db = Database(source.snapshot, source.corpora)
     db.define(db.definitions)
-    engine = sa.create_engine("themafit://", creator=db.connection.cursor, paramstyle="qmark")
+    engine = sa.create_engine("themafit://", creator=db.cursor, paramstyle="qmark")
     assert isinstance(engine.dialect, ViewsDialect)
     engine.dialect.db = db
     return engine
