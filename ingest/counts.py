@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from ..schema.catalog import stored_columns
 from .arrays import Array, encode, sort_names, sort_rows, where
 
 DOMAINS = ("word", "relation", "form")
@@ -17,28 +18,21 @@ class Shape:
     """A table's key columns, each with its domain, and its counts. The first key is a word."""
 
     keys: Mapping[str, str]
-    values: tuple[str, ...] = ("count",)
+    values: tuple[str, ...]
 
 
-_LINK = {"target": "word", "relation": "relation", "filler": "word"}
-_PAIR = {"target": "word", "filler": "word"}
-COUNTED = {
-    "triples": Shape(_LINK, ("count", "passive", "intransitive")),
-    "coarguments": Shape(
-        {
-            "verb": "word",
-            "relation1": "relation",
-            "filler1": "word",
-            "relation2": "relation",
-            "filler2": "word",
-        }
-    ),
-    "windows": Shape(_PAIR),
-    "forms": Shape({"word": "word", "form": "form"}),
-}
+def _shape(table: str) -> Shape:
+    """Read a table's shape from schema/tables.sql: its text columns are its keys."""
+    columns = stored_columns(f"stored_{table}", weights=False)
+    keys = [name for name, type in columns.items() if type == "VARCHAR"]
+    domains = (key.rstrip("12") if key.rstrip("12") in DOMAINS else "word" for key in keys)
+    return Shape(dict(zip(keys, domains, strict=True)), tuple(columns)[len(keys) :])
+
+
+COUNTED = ("triples", "coarguments", "windows", "forms")
 # The same rows again, ordered by their other word, so that either word is found quickly.
 MIRROR_OF = {"triples": "inverses", "windows": "mirrored_windows"}
-SHAPES = {**COUNTED, "inverses": Shape(_LINK), "mirrored_windows": Shape(_PAIR)}
+SHAPES = {table: _shape(table) for table in (*COUNTED, *MIRROR_OF.values())}
 
 
 def widened(values: Array) -> Array:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..schema.errors import InputError, OptionError, check_choice
-from ..schema.manifest import LINK_KINDS, Extraction
+from ..schema.manifest import LINK_KINDS, RULES_VERSION, Corpus, Extraction
 from ..schema.progress import Meter, Progress
 from . import findings
 from .execute.batches import Findings
@@ -18,10 +18,11 @@ from .extract.schemes import SCHEMES
 from .read.files import File, check_request, find_files
 from .read.layouts import LAYOUTS, Layout, from_columns
 from .read.sources import Source, inspect, note_all, settle_schemes
-from .store.commits import Store, check_same_extraction, writing
-from .store.ledger import PARSED_AS, Ledger, Record
+from .store.commits import Store, check_same_extraction, with_counts_added, writing
+from .store.ledger import Ledger
 from .store.maintenance import compact
 from .store.publishing import publish
+from .store.records import Record
 from .store.runs import Run
 from .store.staging import staging
 
@@ -159,15 +160,26 @@ def _count(
 def _record(source: Source, found: Findings) -> Record:
     assert source.digest is not None
     file, layout = source.file, source.layout
-    columns = [value for name, value in vars(layout).items() if name != "name"]
-    reading = f"{source.scheme} {columns}"
-    if source.parser:
-        reading += f" {source.parser}{PARSED_AS}{' '.join(source.parses)}"
+    parses_head, parses_digest = source.parses or ("", "")
     return Record(
         *(file.origin, file.size, file.modified, source.head, source.digest),
-        *(layout.name, source.scheme, reading),
-        *(found.sentences, found.tokens, found.left_out),
+        format=layout.name,
+        scheme=source.scheme,
+        columns=_column_names(layout) if layout.name == "custom" else "",
+        encoding=file.encoding or "",
+        parser=source.parser,
+        parses_head=parses_head,
+        parses_digest=parses_digest,
+        sentences=found.sentences,
+        tokens=found.tokens,
+        left_out=found.left_out,
     )
+
+
+def _column_names(layout: Layout) -> str:
+    """Return the value of `--columns` that gives this layout."""
+    names = {at: name for name, at in vars(layout).items() if name != "width" and type(at) is int}
+    return ",".join(names.get(at, "_") for at in range(layout.width))
 
 
 def ingest(
@@ -216,8 +228,11 @@ def ingest(
                     paths[0], None, "no parsed sentences here. For raw text, use --parse."
                 )
             if sources:
+                about = with_counts_added(store.manifest, corpus, Corpus(RULES_VERSION), "new text")
                 runs, records = _count(sources, extraction, folder, workers, progress)
                 segments = publish(store, folder, corpus, runs, records, workers, progress)
-                store.commit([*store.manifest.segments, *segments], extraction=extraction)
+                store.commit(
+                    [*store.manifest.segments, *segments], extraction=extraction, about=about
+                )
         compact(store, workers, progress)
     return Added.of(corpus, records, len(skipped))

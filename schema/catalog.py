@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from .manifest import Segment
+from .migrations import has_column
 
 _STATEMENT = re.compile(r"((?:^--.*\n)*)^(CREATE (TABLE|MACRO|VIEW) (\w+)[^;]*);", re.MULTILINE)
 _BY_CORPUS = {"words": "pooled_words", "triples": "pooled_triples", "plmi": "weighted_links"}
@@ -41,23 +42,29 @@ def written(file: str) -> dict[str, Definition]:
 
 
 def stored_columns(table: str, weights: bool) -> dict[str, str]:
-    columns = dict(re.findall(r"(\w+) (VARCHAR|BIGINT)", written("tables.sql")[table].sql))
+    """Return the name and type of each column of a table in tables.sql."""
+    columns = dict(re.findall(r"(\w+) (VARCHAR|BIGINT|BOOLEAN)", written("tables.sql")[table].sql))
     weighed = {"count", "links"} if weights and table != "stored_forms" else set()
     return {name: "DOUBLE" if name in weighed else type for name, type in columns.items()}
 
 
 def _stored(table: str, index: Path, segments: Sequence[Segment], weights: bool) -> str:
     columns = stored_columns(table, weights)
-    files: dict[str, list[str]] = {}
+    files: dict[tuple[str, int], list[str]] = {}
     for segment in segments:
         for path in segment.paths(index, table.removeprefix("stored_")):
-            files.setdefault(segment.corpus, []).append(literal(glob.escape(str(path))))
-    typed = ", ".join(f"{name}::{type} AS {name}" for name, type in columns.items())
-    scans = [
-        f"SELECT {literal(corpus)} AS corpus, {typed} "
-        f"FROM read_parquet([{', '.join(paths)}], hive_partitioning = false)"
-        for corpus, paths in files.items()
-    ]
+            paths = files.setdefault((segment.corpus, segment.format), [])
+            paths.append(literal(glob.escape(str(path))))
+    scans = []
+    for (corpus, format), paths in files.items():
+        typed = ", ".join(
+            f"{name if has_column(format, table, name) else 'NULL'}::{type} AS {name}"
+            for name, type in columns.items()
+        )
+        scans.append(
+            f"SELECT {literal(corpus)} AS corpus, {typed} "
+            f"FROM read_parquet([{', '.join(paths)}], hive_partitioning = false)"
+        )
     nothing = ", ".join(f"NULL::{type} AS {name}" for name, type in columns.items())
     return " UNION ALL ".join(scans) or f"SELECT '' AS corpus, {nothing} WHERE false"
 
@@ -66,8 +73,7 @@ def _pooled(table: str, single: bool) -> str:
     """Within one segment every key is unique, and the costly grouping can be left out."""
     columns = stored_columns(table, False).items()
     summed = [
-        name if single or type == "VARCHAR" else f"total({name}) AS {name}"
-        for name, type in columns
+        name if single or type != "BIGINT" else f"total({name}) AS {name}" for name, type in columns
     ]
     query = f"SELECT {', '.join(summed)} FROM {table} WHERE is_chosen(corpus, chosen)"
     return query if single else query + " GROUP BY ALL"

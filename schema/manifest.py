@@ -1,14 +1,16 @@
 """The manifest: the one file that says what an index holds."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from .errors import OptionError, StoreError
+from .migrations import upgrade_manifest
 
-FORMAT_VERSION = 1
-# Raise this when a change to the extraction rules changes counts: the two must not be mixed.
+FORMAT_VERSION = 2
+# Raise this when a change to the extraction rules changes counts. A corpus has one version.
 RULES_VERSION = 1
 VERSION = "0.2.0"
 
@@ -17,21 +19,30 @@ SEGMENTS, GENERATIONS, STAGING = "segments", "generations", "staging"
 EXPORT_NOTES = "themafit-export.json"  # in a folder of exported Parquet files
 EXPORT_SOURCES = "themafit-sources"  # in the footer of an exported Parquet file
 LINK_KINDS = ("syntax", "sddm", "sddmx")
+_FILE_NAME = re.compile(r"\w[\w.-]*")
 
 
 @dataclass(frozen=True)
 class Extraction:
-    """How counts were made. All the counts of an index are made alike."""
+    """The settings that all the counts of an index share."""
 
     links: str = "syntax"
     window: int = 2
     weights: bool = False  # the numbers are weights from elsewhere, not counts
-    rules: int = RULES_VERSION
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """What the manifest says about one corpus, besides its segments."""
+
+    rules: int | None = None  # its RULES_VERSION; None if all its counts come from other tools
+    counts_only: bool = False  # made with --no-text, which later ingests and `rebuild` follow
+    description: dict[str, str] = field(default_factory=dict)  # free text, shown by `info`
 
 
 @dataclass(frozen=True)
 class Segment:
-    """An immutable folder of Parquet files with some of one corpus's counts."""
+    """An immutable folder of Parquet files, with some of one corpus's counts or of its text."""
 
     name: str
     corpus: str
@@ -41,50 +52,78 @@ class Segment:
     sentences: int = 0
     tokens: int = 0
     schemes: tuple[str, ...] = ()
-    content: int = 0  # the sum of its sources' hashes, which no regrouping changes
+    languages: tuple[str, ...] = ()
+    content: int = 0  # the sum of its sources' hashes, however they are grouped into segments
+    pruned: bool = False  # rare rows were left out, so its totals exceed the sums of its rows
+    part_sentences: tuple[int, ...] = ()  # of text: how many sentences each numbered part has
+    format: int = FORMAT_VERSION
 
     def paths(self, index: Path, table: str) -> list[Path]:
+        """Return the files of one table, such as `triples`, in order."""
         folder = index / SEGMENTS / self.name
         return [folder / part for part in self.parts if part.partition(".")[0] == table]
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """One committed state of an index."""
+
     generation: int = 0
     extraction: Extraction = Extraction()
-    segments: tuple[Segment, ...] = ()
+    segments: tuple[Segment, ...] = ()  # of counts
+    texts: tuple[Segment, ...] = ()  # the segments of text
+    about: dict[str, Corpus] = field(default_factory=dict)
     roles: dict[str, list[str]] = field(default_factory=dict)  # the user's own
     written_by: str = VERSION
 
     @property
     def corpora(self) -> list[str]:
+        """The names of the corpora, sorted."""
         return sorted({segment.corpus for segment in self.segments})
 
+    def corpus(self, name: str) -> Corpus:
+        """Return what is known of a corpus; for a new one, the defaults."""
+        return self.about.get(name) or Corpus()
+
     def of(self, corpora: Iterable[str] | None) -> list[Segment]:
+        """Return the segments of counts of these corpora, or with None of all."""
         return [s for s in self.segments if corpora is None or s.corpus in corpora]
 
+    def texts_of(self, corpora: Iterable[str] | None) -> list[Segment]:
+        """Return the segments of text of these corpora, or with None of all."""
+        return [s for s in self.texts if corpora is None or s.corpus in corpora]
+
+    def rules(self, corpora: Iterable[str] | None = None) -> dict[str, int | None]:
+        """Return the version of the rules that each corpus was counted under."""
+        return {name: self.corpus(name).rules for name in sorted(corpora or self.corpora)}
+
     def fingerprint(self, corpora: Iterable[str] | None = None) -> str:
-        """Names the counts: the same for the same content, however and wherever it was added."""
+        """Return a name for the counts: the same content has the same, however it was added."""
         import xxhash
 
-        names = sorted(self.corpora if corpora is None else corpora)
-        contents = [(name, sum(s.content for s in self.of([name]))) for name in names]
-        return xxhash.xxh3_64_hexdigest(json.dumps([asdict(self.extraction), contents]).encode())
+        rules = self.rules(corpora)
+        contents = [(name, sum(s.content for s in self.of([name]))) for name in rules]
+        # One number where all corpora agree, as in format 1, whose fingerprints must stay.
+        versions = list(rules.values())
+        made = asdict(self.extraction) | {"rules": versions[0] if len({*versions}) == 1 else rules}
+        return xxhash.xxh3_64_hexdigest(json.dumps([made, contents]).encode())
 
     def to_json(self) -> str:
+        """Return the text of manifest.json."""
         return json.dumps({"themafit_format": FORMAT_VERSION, **asdict(self)}, indent=1)
 
 
 def segment_from_json(entry: dict[str, object]) -> Segment:
+    """Return the segment. Raises ValueError if a name in it could lead outside the index."""
     segment = Segment(**entry)  # type: ignore[arg-type]
     for name in (segment.name, *segment.parts):
-        if name != Path(name).name or name.startswith("."):
+        if not _FILE_NAME.fullmatch(name):
             raise ValueError(f"{name!r} is no file name")
     return segment
 
 
 def check_outside_index(path: Path) -> None:
-    """Results go anywhere but among an index's own files."""
+    """Refuse to write a result among an index's own files."""
     path = path.resolve()
     for folder in (path, *path.parents):
         if (folder / MANIFEST).exists() and (folder / WRITER_LOCK).exists():
@@ -94,19 +133,21 @@ def check_outside_index(path: Path) -> None:
 
 
 def check_result_file(path: Path) -> None:
+    """Refuse a path for a result that is inside an index, or whose folder does not exist."""
     check_outside_index(path)
     if not path.parent.is_dir():
         raise OptionError(f"cannot write {path}: there is no folder {path.parent}.")
 
 
 def check_index_path(index: Path) -> None:
-    """Arrow and DuckDB open only paths that are text."""
+    """Refuse a path that is not valid UTF-8, which Arrow and DuckDB cannot open."""
     path = str(index.absolute())
     if path != (shown := path.encode(errors="replace").decode()):
         raise StoreError(f"the path {shown} is not UTF-8. Keep the index under another name.")
 
 
 def read_manifest(index: Path) -> Manifest:
+    """Return the latest commit of an index, upgraded in memory if its format is older."""
     check_index_path(index)
     path = index / MANIFEST
     if not path.is_file():
@@ -120,8 +161,11 @@ def read_manifest(index: Path) -> Manifest:
                 f"{index} has format version {version}, and this themafit ({VERSION}) reads up "
                 f"to version {FORMAT_VERSION}. Upgrade themafit."
             )
+        upgrade_manifest(entries, version, FORMAT_VERSION)
         entries["extraction"] = Extraction(**entries["extraction"])
-        entries["segments"] = tuple(map(segment_from_json, entries["segments"]))
+        for kind in ("segments", "texts"):
+            entries[kind] = tuple(map(segment_from_json, entries.get(kind, ())))
+        entries["about"] = {name: Corpus(**facts) for name, facts in entries["about"].items()}
         return Manifest(**entries)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise StoreError(

@@ -53,7 +53,7 @@ class Snapshot:
     def damage(self, *, thorough: bool) -> list[tuple[Path, str, str]]:
         """Each faulty file, its corpus and its fault. `thorough` reads every byte."""
         faults = []
-        for segment in self.manifest.segments:
+        for segment in (*self.manifest.segments, *(self.manifest.texts if thorough else ())):
             folder = self.path / SEGMENTS / segment.name
             for part, (size, expected) in segment.parts.items():
                 path = folder / part

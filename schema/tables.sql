@@ -32,9 +32,25 @@ CREATE TABLE stored_contexts (filler VARCHAR, relation VARCHAR, count BIGINT);
 -- n(r), head to dependent only.
 CREATE TABLE stored_relations (relation VARCHAR, count BIGINT);
 
--- The files that were counted. `digest` is a hash of the decompressed content.
+-- The files that were counted.
 -- The format 'inherited' marks a file behind the imported export at `path`. Leave those out of sums.
 CREATE TABLE stored_sources (
-    path VARCHAR, size BIGINT, modified BIGINT, head VARCHAR, digest VARCHAR, format VARCHAR,
-    scheme VARCHAR, reading VARCHAR, sentences BIGINT, tokens BIGINT, left_out BIGINT
+    path VARCHAR, size BIGINT, modified BIGINT,
+    -- Hashes of the first 4 kB and of all the decompressed content.
+    head VARCHAR, digest VARCHAR,
+    -- How it was read. `columns` and `encoding` are empty unless the user gave them.
+    format VARCHAR, scheme VARCHAR, language VARCHAR, labels_agents BOOLEAN,
+    columns VARCHAR, encoding VARCHAR,
+    -- For raw text: the model that parsed it, and the same two hashes of its parses.
+    parser VARCHAR, parses_head VARCHAR, parses_digest VARCHAR,
+    -- For counts: how they were translated, a hash of the rest of their exported folder, and a
+    -- hash of the files that came in with them, if some of those held inverse links.
+    import_options VARCHAR, export_digest VARCHAR, imported_with VARCHAR,
+    -- A hash that is the same however the file was saved: of its triples, or of a very short text.
+    essence VARCHAR,
+    -- What a file that was counted in format 1 adds to the fingerprint.
+    format1_content VARCHAR,
+    sentences BIGINT, tokens BIGINT, left_out BIGINT,
+    -- Whether the index keeps a hash of each of its sentences, and the sentences themselves.
+    has_hashes BOOLEAN, has_text BOOLEAN
 );

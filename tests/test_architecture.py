@@ -68,4 +68,5 @@ def test_a_change_to_the_format_is_declared():
     """If this fails: raise FORMAT_VERSION, migrate older indexes, and add the new digest here."""
     tables = {table: stored_columns(table, False) for table in written("tables.sql")}
     layout = repr((tables, list(Manifest.__annotations__), list(Segment.__annotations__)))
-    assert hashlib.sha256(layout.encode()).hexdigest()[:12] == {1: "e6754a9e3fc3"}[FORMAT_VERSION]
+    digests = {1: "e6754a9e3fc3", 2: "78cbc222c3c5"}
+    assert hashlib.sha256(layout.encode()).hexdigest()[:12] == digests[FORMAT_VERSION]

@@ -9,7 +9,7 @@ import pyarrow as pa
 from ...schema.catalog import written
 from ...schema.database import connect, short_errors
 from ...schema.errors import InputError, StoreError, check_choice
-from ...schema.manifest import Extraction
+from ...schema.manifest import Corpus, Extraction
 from ...schema.progress import Meter, Progress
 from ...schema.words import PARTS_OF_SPEECH
 from ..counts import Counts
@@ -18,10 +18,11 @@ from ..execute.workers import Workers
 from ..pipeline import SKIPPED, Added, check_corpus_name
 from ..read.files import File, check_request, content_hash, find_files, plain_name
 from ..read.sources import file_head, is_document, note_all
-from ..store.commits import Store, check_same_extraction, writing
-from ..store.ledger import Ledger, Record
+from ..store.commits import Store, check_same_extraction, with_counts_added, writing
+from ..store.ledger import Ledger
 from ..store.maintenance import compact
 from ..store.publishing import publish
+from ..store.records import IMPORTED, Record
 from ..store.runs import Run, write_run
 from ..store.saved_roles import roles_after_adding
 from ..store.staging import name_for, scratch
@@ -73,17 +74,18 @@ def _found(
 def _input(file: File, export: Export | None, options: ImportOptions) -> _Input:
     source = inspect_counts(file, options.layout, options.columns)
     translation = [getattr(options, name) for name in vars(Translation())]
-    reading = f"{source.layout} {source.columns} {translation} {export.digest if export else ''}"
     identity = (file.origin, file.size, file.modified, file_head(file), content_hash(file))
     sources = export.sources if export else sources_of(source)
     inherited = [replace(record, path=file.origin) for record in sources]
-    return _Input(source, export, Record(*identity, source.layout, "imported", reading), inherited)
+    record = Record(*identity, source.layout, IMPORTED, columns=str(source.columns))
+    record.import_options, record.export_digest = str(translation), export.digest if export else ""
+    return _Input(source, export, record, inherited)
 
 
 def _check_is_all_there(ledger: Ledger, file: File, export: Export) -> None:
     """A folder may be skipped for its triples only if the rest of it came in with them."""
     _, known = ledger.by_digest.get(content_hash(file), (None, None))
-    if known and not known.inherited and export.digest not in known.reading:
+    if known and not known.inherited and export.digest != known.export_digest:
         raise InputError(
             file.name,
             None,
@@ -143,6 +145,10 @@ def _add(
     made = [export.extraction for export in exports]
     how = replace(options, weights=options.weights or any(typedm) or any(m.weights for m in made))
     extraction = _extraction(store, how.weights, made)
+    added = store.manifest
+    for export in exports:
+        about = with_counts_added(added, options.corpus, Corpus(export.rules), "this import")
+        added = replace(added, about=about)
     runs, links = _convert(inputs, how, folder, progress)
     if links and not exports and not store.manifest.segments:
         extraction = replace(extraction, links=links)
@@ -156,7 +162,9 @@ def _add(
     their_roles = {"TypeDM": TYPEDM_ROLES} if any(typedm) else {}
     their_roles |= {one.record.path: one.export.roles for one in inputs if one.export}
     roles = roles_after_adding(store.manifest, their_roles)
-    store.commit([*store.manifest.segments, *segments], extraction=extraction, roles=roles)
+    store.commit(
+        [*store.manifest.segments, *segments], extraction=extraction, roles=roles, about=added.about
+    )
 
 
 def _convert(
@@ -183,7 +191,7 @@ def _convert(
             if tables.has_inverses:  # then the counts depend on which files came together
                 together = name_for(sorted(one.record.digest for one in group))
                 for one in group:
-                    one.record.reading += f" {together}"
+                    one.record.imported_with = together
     return runs, links
 
 

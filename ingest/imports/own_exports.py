@@ -11,7 +11,7 @@ from ...schema.errors import InputError
 from ...schema.files import checksum
 from ...schema.manifest import EXPORT_NOTES, EXPORT_SOURCES, Extraction
 from ..read.files import check_request
-from ..store.ledger import INHERITED, Record
+from ..store.records import INHERITED, Record
 from ..store.staging import name_for
 from .count_files import CountFile
 
@@ -27,6 +27,7 @@ class Export:
     sources: list[Record]
     companions: dict[str, Path]
     digest: str  # of all that is read besides the triples
+    rules: int | None
 
 
 def _inherited(entries: list[dict[str, Any]]) -> list[Record]:
@@ -38,15 +39,24 @@ def read_export(folder: Path) -> Export | None:
         return None
     try:
         notes = json.loads(file.read_bytes())
+        rules = notes["extraction"].pop("rules", None)
         made = Extraction(**notes["extraction"]), dict(notes["roles"]), _inherited(notes["sources"])
         views = list(notes["views"])
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(file, None, "this is damaged. Export the index again.") from None
     if "triples" not in views:
         raise InputError(folder, None, "this export has no triples. Name one of its files.")
+    if isinstance(rules, list):
+        raise InputError(
+            folder,
+            None,
+            "this export sums corpora that were counted under different extraction rules. "
+            "Export each with --corpus, or `themafit rebuild` their index first.",
+        )
     companions = {view: folder / f"{view}.parquet" for view in COMPANIONS if view in views}
     check_request([folder / "triples.parquet", *companions.values()], None)
-    return Export(*made, companions, name_for(*map(checksum, (file, *companions.values()))))
+    digest = name_for(*map(checksum, (file, *companions.values())))
+    return Export(*made, companions, digest, rules)
 
 
 def sources_of(source: CountFile) -> list[Record]:

@@ -19,6 +19,7 @@ from ...schema.manifest import (
     SEGMENTS,
     VERSION,
     WRITER_LOCK,
+    Corpus,
     Extraction,
     Manifest,
     Segment,
@@ -52,6 +53,22 @@ def check_same_extraction(ours: Extraction, theirs: Extraction, whose: str) -> N
             )
 
 
+def with_counts_added(
+    manifest: Manifest, name: str, theirs: Corpus, whose: str
+) -> dict[str, Corpus]:
+    """Return `manifest.about` after counts join a corpus. Refuses counts of other rules."""
+    ours = manifest.about.get(name, theirs)
+    if None not in (ours.rules, theirs.rules) and ours.rules != theirs.rules:
+        raise StoreError(
+            f"corpus {name!r} was counted under version {ours.rules} of the extraction rules, and "
+            f"{whose} has version {theirs.rules}. One corpus cannot mix them. Run "
+            "`themafit rebuild` on the older index first, or use another corpus name."
+        )
+    description = theirs.description | ours.description
+    joined = Corpus(ours.rules or theirs.rules, ours.counts_only, description)
+    return manifest.about | {name: joined}
+
+
 class Store:
     """An index, held by its one writer."""
 
@@ -79,6 +96,8 @@ class Store:
             written_by=VERSION,
             **changes,
         )
+        about = {name: manifest.corpus(name) for name in manifest.corpora}
+        manifest = replace(manifest, about=about, texts=tuple(manifest.texts_of(about)))
         (self.path / GENERATIONS).mkdir(exist_ok=True)
         _write(generation_file(self.path, manifest.generation), manifest)
         _write(self.path / MANIFEST, manifest)
@@ -87,10 +106,11 @@ class Store:
     def clear_up(self) -> None:
         """Delete the generations that nobody reads, and the segments that none of the rest use."""
         manifest = read_manifest(self.path)  # what is on disk decides, even after a failure
-        used = {segment.name for segment in manifest.segments}
+        used = {segment.name for segment in (*manifest.segments, *manifest.texts)}
         for file in (self.path / GENERATIONS).glob("[0-9]*.json"):
             if file != generation_file(self.path, manifest.generation) and not _retire(file):
-                used |= {segment["name"] for segment in json.loads(file.read_bytes())["segments"]}
+                entries = json.loads(file.read_bytes())
+                used |= {s["name"] for s in (*entries["segments"], *entries.get("texts", ()))}
         for folder in (self.path / SEGMENTS).glob(SEGMENT_PREFIX + "*"):
             if folder.name not in used:
                 shutil.rmtree(folder, ignore_errors=True)

@@ -3,62 +3,17 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
 from itertools import compress
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from ...schema.errors import InputError
 from ...schema.manifest import Segment
-from ...schema.snapshot import check_intact
 from ..execute.workers import Workers
 from ..read.files import File, content_hash, plain_name
 from ..read.sources import note_all
+from .records import Record, read_records
 
-# The format of a file that was counted elsewhere, and came in as part of an imported export.
-INHERITED = "inherited"
-# In the `reading` of raw text, what comes before the head and digest of its parses.
-PARSED_AS = " parsed as "
 ALIKE = "These begin with the same 4 kB as another file, and any text they share is counted twice"
-
-
-@dataclass
-class Record:
-    path: str
-    size: int
-    modified: int
-    head: str
-    digest: str
-    format: str = ""
-    scheme: str = ""
-    reading: str = ""  # all else that decided how the content was counted
-    sentences: int = 0
-    tokens: int = 0
-    left_out: int = 0
-
-    @property
-    def inherited(self) -> bool:
-        return self.format == INHERITED
-
-    @property
-    def parses(self) -> list[str]:
-        return self.reading.partition(PARSED_AS)[2].split()
-
-    @property
-    def place(self) -> str:
-        if self.inherited:
-            return f"within the export {self.path}".strip()
-        return self.path or "from a pipe"
-
-
-SCHEMA = pa.schema([(f.name, pa.string() if f.type is str else pa.int64()) for f in fields(Record)])
-
-
-def read_records(index: Path, segments: Iterable[Segment]) -> list[Record]:
-    paths = [check_intact(path, s) for s in segments for path in s.paths(index, "sources")]
-    return [Record(**row) for path in paths for row in pq.ParquetFile(path).read().to_pylist()]
 
 
 def _hash(_: None, file: File) -> str:
@@ -78,10 +33,9 @@ class Ledger:
     def add(self, corpus: str, record: Record) -> None:
         self.by_head[record.head].append((corpus, record))
         self.by_digest[record.digest] = corpus, record
-        if record.parses:
-            head, digest = record.parses
-            self.heads_of_parses.add(head)
-            self.by_digest.setdefault(digest, (corpus, record))
+        if record.parser:
+            self.heads_of_parses.add(record.parses_head)
+            self.by_digest.setdefault(record.parses_digest, (corpus, record))
         if record.path and not record.inherited:
             self.by_path[plain_name(record.path)] = corpus, record
 

@@ -4,6 +4,7 @@ import logging
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -18,9 +19,10 @@ from ..counts import COUNTED, Counts
 from ..execute.resources import plan_budget
 from ..execute.workers import Workers
 from . import staging
-from .commits import Store, check_same_extraction, writing
-from .ledger import Ledger, read_records
+from .commits import Store, check_same_extraction, with_counts_added, writing
+from .ledger import Ledger
 from .publishing import largest_segment, publish
+from .records import read_records
 from .runs import Run, write_run
 from .saved_roles import roles_after_adding
 
@@ -35,7 +37,8 @@ def _due(segments: list[Segment], limit: int) -> list[Segment]:
     A small addition thus never sets off the rewriting of large segments. A row's segment grows by
     a factor each time it is rewritten, so that cost and the number of segments are logarithmic.
     """
-    segments = sorted(segments, key=lambda segment: segment.rows)
+    # A pruned segment's totals cannot be worked out again from its rows.
+    segments = sorted((s for s in segments if not s.pruned), key=lambda segment: segment.rows)
     for end in range(len(segments), FEWEST_TO_COMPACT - 1, -1):
         alike = SIMILAR_SIZE * segments[end - FEWEST_TO_COMPACT].rows >= segments[end - 1].rows
         if alike and sum(segment.rows for segment in segments[:end]) <= limit:
@@ -104,7 +107,7 @@ def _new_corpora(other: Snapshot, ledger: Ledger, as_new: bool) -> Iterator[str]
         records = read_records(other.path, other.manifest.of([corpus]))
         names = [f"{other.path}: {record.path}" for record in records]
         held = [
-            any(ledger.holds(corpus, name, digest) for digest in (r.digest, *r.parses[1:]))
+            any(ledger.holds(corpus, name, digest) for digest in (r.digest, r.parses_digest))
             for name, r in zip(names, records, strict=True)
         ]
         if all(held):
@@ -155,13 +158,17 @@ def merge(
         ledger = Ledger(index, store.manifest.segments)
         extraction = store.manifest.extraction if store.manifest.segments else None
         incoming: list[tuple[Snapshot, Segment]] = []
-        their_roles = {}
+        their_roles, merged = {}, store.manifest
         for other in (snapshot for snapshot in snapshots if snapshot.manifest.segments):
             extraction = extraction or other.manifest.extraction
             check_same_extraction(extraction, other.manifest.extraction, str(other.path))
             corpora = list(_new_corpora(other, ledger, as_new))
             if corpora and extraction.weights and (incoming or store.manifest.segments):
                 raise StoreError("weights cannot be added up, so their indexes cannot be merged.")
+            for name in corpora:
+                theirs = other.manifest.corpus(name)
+                about = with_counts_added(merged, name, theirs, str(other.path))
+                merged = replace(merged, about=about)
             incoming += [(other, segment) for segment in other.manifest.of(corpora)]
             their_roles[str(other.path)] = other.manifest.roles
         if incoming:
@@ -169,6 +176,9 @@ def merge(
             with staging.scratch(index) as folder:
                 copies = [_copy(store, other, segment, folder) for other, segment in incoming]
                 store.commit(
-                    [*store.manifest.segments, *copies], extraction=extraction, roles=roles
+                    [*store.manifest.segments, *copies],
+                    extraction=extraction,
+                    roles=roles,
+                    about=merged.about,
                 )
         compact(store, Workers(plan_budget(None, None)), progress)

@@ -4,14 +4,12 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import pyarrow as pa
-
 from ...schema.files import replacing
 from ...schema.manifest import Segment, segment_from_json
 from ...schema.progress import Meter, Progress
 from ..execute.workers import Workers
-from . import ledger
 from .commits import Store
+from .records import Record, as_table
 from .runs import Run
 from .segments import save_parquet, write_segment
 from .staging import name_for
@@ -52,9 +50,9 @@ def _build(folder: Path, runs: list[Run], workers: Workers, meter: Meter) -> Seg
     return segment
 
 
-def _with_records(folder: Path, segment: Segment, records: list[ledger.Record]) -> Segment:
-    table = pa.Table.from_pylist([vars(record) for record in records], ledger.SCHEMA)
-    listing = save_parquet(folder / "sources.parquet", ledger.SCHEMA, iter([table]))
+def _with_records(folder: Path, segment: Segment, records: list[Record]) -> Segment:
+    table = as_table(records)
+    listing = save_parquet(folder / "sources.parquet", table.schema, iter([table]))
     own = [record for record in records if not record.inherited]
     return replace(
         segment,
@@ -63,7 +61,8 @@ def _with_records(folder: Path, segment: Segment, records: list[ledger.Record]) 
         sentences=sum(record.sentences for record in own),
         tokens=sum(record.tokens for record in own),
         schemes=tuple(sorted({record.scheme for record in own})),
-        content=sum(int(name_for(r.digest, r.reading), 16) for r in records),
+        languages=tuple(sorted({record.language for record in own} - {""})),
+        content=sum(record.content for record in records),
     )
 
 
@@ -72,7 +71,7 @@ def publish(
     folder: Path,
     corpus: str,
     runs: list[Run],
-    records: list[ledger.Record],
+    records: list[Record],
     workers: Workers,
     progress: Progress | None,
 ) -> list[Segment]:
