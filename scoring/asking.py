@@ -78,7 +78,7 @@ def with_provenance(table: pa.Table, engine: Engine, settings: Settings) -> pa.T
 def score(
     engine: Engine, items: "Items", settings: Settings, *, explain: bool, covariates: bool
 ) -> pa.Table:
-    questions = resolve_items(engine.db, items)
+    questions = resolve_items(engine, items)
     scored = engine.score(questions, settings, explain=explain)
     if covariates:
         from .covariates import covariates_of
@@ -115,7 +115,7 @@ def expect(
     words = {HEAD if r == HEAD else _role_name(engine, r): [word] for r, word in given.items()}
     if not words or slot in words:
         raise OptionError(f"give at least one participant other than the {slot}, such as --verb.")
-    (question,) = resolve_columns(engine.db, words, [slot], [None])
+    (question,) = resolve_columns(engine, words, [slot], [None])
     if question.problem and not engine.scorer(settings).open_vocabulary:
         raise UnknownWordError(question.problem)
     note("Given %s", question.description, level=logging.INFO)

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from ..schema.database import Database
 from .roles import Context, pos_of_role
 from .words.resolution import Resolved, resolve_all
 
 if TYPE_CHECKING:
     from ..stimuli.items import Items
+    from .engine import Engine
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +25,7 @@ class Question:
 
 
 def resolve_columns(
-    db: Database,
+    engine: "Engine",
     given: Mapping[str, Sequence[str | None]],
     slots: Sequence[str],
     candidates: Sequence[str | None],
@@ -36,7 +36,7 @@ def resolve_columns(
     texts = {(text, pos_of_role(role)) for role in roles for text in set(given[role]) if text}
     pairs = set(zip(candidates, slots, strict=True))
     texts |= {(text, pos_of_role(slot)) for text, slot in pairs if text}
-    resolved = resolve_all(db, texts)
+    resolved = resolve_all(engine.db, texts)
 
     def context_of(slot: str, *texts: str | None) -> tuple[Context, str, str]:
         words = {r: resolved[t, pos_of_role(r)] for r, t in zip(roles, texts, strict=True) if t}
@@ -59,9 +59,9 @@ def resolve_columns(
     return questions
 
 
-def resolve_items(db: Database, items: "Items") -> list[Question]:
+def resolve_items(engine: "Engine", items: "Items") -> list[Question]:
     """A question for each item. The items' own checks come before those about their words."""
-    questions = resolve_columns(db, items.context, items.role, items.filler)
+    questions = resolve_columns(engine, items.context, items.role, items.filler)
     for row, check in items.checks.items():
         joined = "; ".join(filter(None, (check, questions[row].check)))
         questions[row] = replace(questions[row], check=joined)

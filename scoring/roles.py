@@ -1,16 +1,15 @@
 """Roles as sets of relations, and the way from a given word to a slot's fillers."""
 
-import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..queries.fillers import Route
 from ..queries.words import relation_counts
 from ..schema.database import Database
 from ..schema.errors import OptionError, check_choice
+from ..schema.notes import note
 from ..schema.words import VERB_LINK, inverse
-
-log = logging.getLogger("themafit")
 
 VERB = "verb"
 # Slots outside the verb's roles: a noun's adjective, and a word's near-synonym.
@@ -43,6 +42,7 @@ class Context:
 
 
 def check_definitions(definitions: Mapping[str, Sequence[str] | str]) -> dict[str, tuple[str, ...]]:
+    """Return users' roles with their names in lower case and their relations as tuples."""
     checked = {}
     for name, relations in definitions.items():
         name = name.strip().lower()
@@ -65,11 +65,14 @@ def _check_relations(
             message = f"the index has no relation {', '.join(lacking)} for the role {role}. {hint}"
             if role in for_this_run and (near or len(lacking) == len(relations)):
                 raise OptionError(message)
-            log.warning("Note: %s", message)
+            note("Note: %s", message)
 
 
 class Roles:
+    """The standard roles of an index, with those that the user defined."""
+
     def __init__(self, db: Database, own: Mapping[str, Sequence[str] | str] | None = None) -> None:
+        self.db = db
         links = db.manifest.extraction.links
         standard = SYNTACTIC if links == "syntax" else SEMANTIC
         defined = check_definitions({**db.manifest.roles, **(own or {})})
@@ -84,7 +87,23 @@ class Roles:
         )
 
     def check(self, role: str) -> None:
-        check_choice("role", role, [*self.relations, VERB, MODIFIER])
+        """Raise OptionError unless this is a role, or a relation that the index has."""
+        if not is_relation(role):
+            check_choice("role", role, [*self.relations, VERB, MODIFIER])
+        elif self.lacks(role):
+            raise OptionError(f"the index has no relation {role}. The view `triples` has all.")
+
+    def relations_of(self, role: str) -> tuple[str, ...]:
+        """A role's relations. A relation such as `obl:for` can stand as a role of its own."""
+        return self.relations.get(role, (role,))
+
+    @cached_property
+    def _in_index(self) -> set[str]:
+        return set(relation_counts(self.db))
+
+    def lacks(self, role: str) -> bool:
+        """Whether this is a relation, such as `obl:for`, that the index never saw."""
+        return is_relation(role) and role not in self.relations and role not in self._in_index
 
     def route(
         self, given: str, slot: str, model: str = "deps", filler_pos: tuple[str, ...] = ("n",)
@@ -96,13 +115,19 @@ class Roles:
         if HEAD in (given, slot) or MODIFIER in (given, slot):
             return Route("deps", pos, ("amod",)) if (given, slot) == (HEAD, MODIFIER) else None
         if given == VERB:
-            return Route("deps", pos, self.relations[slot])
+            return Route("deps", pos, self.relations_of(slot))
         if slot == VERB:
-            return Route("deps", pos, tuple(map(inverse, self.relations[given])))
+            return Route("deps", pos, tuple(map(inverse, self.relations_of(given))))
         if self._linked and {given, slot} == {"agent", "patient"}:
             return Route("deps", pos, (VERB_LINK if given == "agent" else inverse(VERB_LINK),))
-        return Route("coargument", pos, self.relations[slot], self.relations[given])
+        return Route("coargument", pos, self.relations_of(slot), self.relations_of(given))
+
+
+def is_relation(role: str) -> bool:
+    """Whether a role is given as one of a verb's oblique relations, such as `obl:for`."""
+    return role.partition(":")[0] == "obl"
 
 
 def pos_of_role(role: str) -> str:
+    """The part of speech of the words in a role."""
     return {VERB: "v", MODIFIER: "j"}.get(role, "n")

@@ -34,6 +34,7 @@ _TRUE = ("1", "1.0", "1,0", "yes", "y", "true", "t", "plausible")
 _FALSE = ("0", "0.0", "0,0", "no", "n", "false", "f", "implausible")
 _SESSIONS = {"pre", "post", "pretest", "posttest", "before", "after", "early", "late", "baseline"}
 _SESSIONS |= {"first", "second", "short", "long", "past", "present", "future"}
+_RELATION = re.compile(r"obl(?:[:._ ]+(\D+))?")
 _PARTICIPANT_HEADINGS = ("subject", "subj", "sbj")
 # 7, pp01 or S_12b; and 7.0, as pandas has the numbers of a column with a gap.
 _PARTICIPANT_CODE = re.compile(r"[^\W\d]*[-. ]?\d\w*(?:\.0)?")
@@ -52,6 +53,12 @@ def spelling(text: str) -> str:
     return re.sub(r"[\s._:-]+", "_", text.casefold()).strip("_#")
 
 
+def _relation(text: str) -> str | None:
+    """`obl:out_of`, however it is spelled: R makes `obl.out_of` of it. None for other text."""
+    found = _RELATION.fullmatch(text.strip().lower())
+    return found and ("obl:" + "_".join(found[1].split()) if found[1] else "obl")
+
+
 def _by_alias(aliases: dict[str, str]) -> dict[str, str]:
     return {alias: name for name, others in aliases.items() for alias in [name, *others.split()]}
 
@@ -66,14 +73,23 @@ class Vocabulary:
         self._headings = _by_alias(_SLOT_ALIASES | _OTHER_ALIASES) | own
 
     def role(self, text: str) -> str | None:
-        return self._roles.get(spelling(text))
+        """The role or relation that a label names, if any."""
+        return self._roles.get(spelling(text)) or _relation(text)
+
+    def meaning(self, heading: str) -> str | None:
+        """What a column with this heading holds: a slot, `role`, `filler`, `rating` and so on."""
+        return self._headings.get(spelling(heading)) or _relation(heading)
+
+    def is_slot(self, meaning: str) -> bool:
+        """Whether a column with this meaning holds the verb or one of its participants."""
+        return meaning in self.slots or _relation(meaning) is not None
 
     def is_role_label(self, text: str) -> bool:
         return self.role(text) is not None or spelling(text) in VERB_SPECIFIC_LABELS
 
     def is_header(self, row: list[str]) -> bool:
         spellings = set(map(spelling, row))
-        known = {self._headings[word] for word in spellings if word in self._headings}
+        known = set(filter(None, map(self.meaning, row)))
         known |= spellings & _LAYOUT_HEADINGS
         # `score, agent, obj, 6.0` is data, though three of its cells could be headings.
         if any(is_number(cell) or cell.lower() in TRUTH for cell in row):
@@ -100,9 +116,9 @@ class Vocabulary:
         named = {
             column: meaning
             for column in sheet.cells
-            if column not in ours and (meaning := self._headings.get(spelling(column)))
+            if column not in ours and (meaning := self.meaning(column))
         }
-        nouns = [m for m in named.values() if m == "filler" or (m in self.slots and m != "verb")]
+        nouns = [m for m in named.values() if m == "filler" or (self.is_slot(m) and m != "verb")]
         for column, meaning in list(named.items()):
             cells = sheet.cells[column]
             if spelling(column) in _PARTICIPANT_HEADINGS and _names_participants(cells):

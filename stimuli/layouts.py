@@ -66,7 +66,7 @@ def read_layout(sheet: Sheet, vocabulary: Vocabulary) -> Reading:
     if {"item", "type", "condition", "target", "context_had"} <= spelled.keys():
         return _chow(reading, spelled)
     if {"typicality", "mean_rat"} <= spelled.keys():  # DTFit rates an event's last participant
-        slots = [meaning for meaning in fields if meaning in vocabulary.slots]
+        slots = [meaning for meaning in fields if vocabulary.is_slot(meaning)]
         return replace(reading, default_role=slots[-1] if slots else None)
     if {"subject", "verb", "object", "typicality"} <= spelled.keys() and "pair" not in fields:
         return _pep3k(reading, sheet.cells[spelled["typicality"]])

@@ -31,7 +31,7 @@ def _only_participant(reading: Reading, vocabulary: Vocabulary) -> str | None:
     """In `verb, instrument, rating`, the nouns can only be the candidates."""
     if "filler" in reading.fields:
         return None
-    participants = [name for name in reading.fields if name in vocabulary.slots and name != "verb"]
+    participants = [name for name in reading.fields if vocabulary.is_slot(name) and name != "verb"]
     return participants[0] if len(participants) == 1 else None
 
 
@@ -107,7 +107,7 @@ def row_context(
     fields, filled = reading.fields, set(roles)
     context = {}
     for slot in fields:
-        if slot in vocabulary.slots and filled != {slot}:
+        if vocabulary.is_slot(slot) and filled != {slot}:
             context[slot] = _words(fields[slot])
             if slot in filled:
                 pairs = zip(context[slot], roles, strict=True)

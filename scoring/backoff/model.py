@@ -126,7 +126,8 @@ class Model:
             self._tables[given, slot] = None
             if route := self._route(given, slot):
                 arrays = self._fitted("route", route, given)
-                relations = self.roles.relations.get(slot if given == VERB else given)
+                role = slot if given == VERB else given
+                relations = role != HEAD and self.roles.relations_of(role)
                 kind = "oblique" if relations and self.roles.core.isdisjoint(relations) else "core"
                 self._tables[given, slot] = Table(
                     kind if {VERB, HEAD} & {given, slot} else "participant",

@@ -116,7 +116,7 @@ def run(
 ) -> tuple[pa.Table, pa.Table]:
     """The results, and the score of every item under every setting."""
     _check(sets, by)
-    questions = [resolve_items(engine.db, items) for items in sets]
+    questions = [resolve_items(engine, items) for items in sets]
     everything = [question for some in questions for question in some]
     # All sets at once, and the largest k first, so that vectors are fetched once.
     scored = {

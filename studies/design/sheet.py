@@ -146,7 +146,7 @@ def _scores(
     engine: Engine, settings: PrototypeSettings, items: Sequence[tuple[Word, Word]]
 ) -> list[float | None]:
     verbs, nouns = [verb.indexed for verb, _ in items], [noun.indexed for _, noun in items]
-    questions = resolve_columns(engine.db, {"verb": verbs}, ["patient"] * len(items), nouns)
+    questions = resolve_columns(engine, {"verb": verbs}, ["patient"] * len(items), nouns)
     scores: list[float | None] = engine.score(questions, settings)["score"].to_pylist()
     return scores
 

@@ -54,7 +54,7 @@ def build_report(engine: Engine) -> Report:
 
 def _cluster_counts(engine: Engine, items: Items, settings: PrototypeSettings) -> list[int]:
     """How many clusters each verb gets, among those that have all k fillers."""
-    contexts = {question.context for question in resolve_items(engine.db, items)}
+    contexts = {question.context for question in resolve_items(engine, items)}
     _, lists, build = settings.scorer(engine).prepare({c: [] for c in contexts})
     fillers = (build.recipe(found)[0] for found in lists.values())
     return [len(build.groups(some)) for some in fillers if len(some) == settings.k]

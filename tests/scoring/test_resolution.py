@@ -136,3 +136,16 @@ def test_rows_keep_their_order_and_columns_and_say_what_is_missing(everyday):
     assert all(
         part in text for part, text in zip(reasons, table["missing"].to_pylist(), strict=True)
     )
+
+
+@pytest.mark.parametrize("method", ["backoff", "centroid"])
+@pytest.mark.parametrize("heading", ["obl:with", "Obl.With", "obl_with"])
+def test_a_relation_serves_as_a_role(everyday, method, heading):
+    def scores(instrument, role):
+        sheet = {"verb": ["cut"] * 2, "patient": ["bread", "hair"], instrument: ["knife"] * 2}
+        return everyday.score(sheet, role=role, method=method)["score"].to_pylist()
+
+    assert scores(heading, heading) == scores("instrument", "instrument") != [None, None]
+    assert scores(heading, "patient") == scores("instrument", "patient") != [None, None]
+    with pytest.raises(OptionError, match="no relation obl:wiht"):
+        everyday.expect("obl:wiht", verb="cut", method=method)
