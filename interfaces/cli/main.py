@@ -13,6 +13,7 @@ import click
 from ...schema.errors import ThemafitError
 from ...schema.manifest import VERSION
 from ...schema.words import printable
+from .startup import prepare_process
 
 # In the order of the work. A module is imported only when one of its commands is wanted.
 COMMANDS = {
@@ -37,6 +38,7 @@ COMMANDS = {
     "design": "design",
     "analyse": "analyse",
 }
+_OWN_PROCESS = object()  # as against a call from a test or from another program
 
 
 def _for_terminal(message: str) -> str:
@@ -65,6 +67,13 @@ class _Commands(click.Group):
         module = import_module(f".{COMMANDS[name]}", __package__)
         found = (value for value in vars(module).values() if isinstance(value, click.Command))
         return next(command for command in found if command.name == name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if ctx.obj is _OWN_PROCESS and set(args).isdisjoint(ctx.help_option_names):
+            prepare_process(args[0])
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         log, notes = logging.getLogger("themafit"), _Notes()
@@ -103,40 +112,12 @@ def cli() -> None:
     """
 
 
-class _Without:
-    """Arrow imports pandas and numpy if it can. That takes most of a quick command's time."""
-
-    def __init__(self, module: str) -> None:
-        self.module = module
-
-    def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name == self.module:
-            raise ModuleNotFoundError(f"{name} is not used by this command", name=name)
-
-
-def _keep_freed_memory() -> None:
-    """Glibc hands large arrays back to the system, and each new one then costs page faults."""
-    import ctypes
-
-    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
-        trim_threshold, mmap_threshold, arena_max = -1, -3, -8
-        for option, value in ((trim_threshold, 1 << 28), (mmap_threshold, 1 << 25), (arena_max, 1)):
-            tune(option, value)
-
-
 def main() -> None:
-    command = "".join(sys.argv[1:2])
-    flags = {argument.partition("=")[0] for argument in sys.argv}
-    if command == "ingest":
-        _keep_freed_memory()
-    if command not in ("analyse", "design") and not flags & {"--parse", "--scheduler"}:
-        sys.meta_path.insert(0, _Without("pandas"))
-    if command in ("info", "verify", "sql", "sketch", "fillers"):
-        sys.meta_path.insert(0, _Without("numpy"))
+    """Run the command line as a program of its own."""
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # Imports make many objects and no garbage: looking for some takes a tenth of a quick command.
     gc.set_threshold(200_000)
     try:
-        cli(prog_name="themafit")
+        cli(prog_name="themafit", obj=_OWN_PROCESS)
     finally:
         gc.freeze()

@@ -50,6 +50,24 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"duckdb", "pyarrow", "numpy", "scipy", "sqlalchemy"}
 
 
+@pytest.mark.parametrize(
+    ("command", "spared"), [("sql", "numpy pandas"), ("score", "pandas"), ("new", "")]
+)
+def test_every_command_can_import_what_arrow_was_spared(command, spared):
+    script = f"""
+import sys
+from themafit.interfaces.cli.startup import prepare_process
+prepare_process({command!r})
+import pyarrow
+pyarrow.table(dict(a=[1]))
+print(*(name for name in ("numpy", "pandas") if name not in sys.modules))
+import pandas
+print(pandas.Series([1, 2]).sum())
+"""
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert printed.stdout.splitlines() == [spared, "3"]
+
+
 @pytest.mark.parametrize("suffix", ["tsv", "json", "parquet", "xlsx"])
 def test_quick_commands_do_all_their_work_without_numpy(everyday, tmp_path, suffix):
     own, page = tmp_path / "own.xlsx", tmp_path / "page.html"

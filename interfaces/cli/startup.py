@@ -1,0 +1,55 @@
+"""Shortcuts that make some commands start faster. A command not named here takes none."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# Arrow loads numpy and pandas if they are installed, which takes most of a quick command's time.
+# Any command can still import both. But these must not convert between numpy and Arrow,
+ARROW_WITHOUT_NUMPY = {"info", "verify", "sql", "sketch", "fillers"}
+# and these must not hand Arrow pandas objects, except through `Table.from_pandas`.
+ARROW_WITHOUT_PANDAS = ARROW_WITHOUT_NUMPY | {
+    *("demo", "ingest", "import", "merge", "remove", "roles", "export", "similar"),
+    *("clusters", "score", "expect", "eval", "reproduce"),
+}
+# These make and free many large arrays.
+KEEP_FREED_MEMORY = {"ingest"}
+
+
+class _Hiding:
+    def __init__(self, modules: set[str]) -> None:
+        self.modules = modules
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name in self.modules:
+            raise ModuleNotFoundError(name=name)
+
+
+@contextmanager
+def _hidden(modules: set[str]) -> Iterator[None]:
+    sys.meta_path.insert(0, finder := _Hiding(modules))
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from handing large arrays back to the system: each new one costs page faults."""
+    import ctypes
+
+    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
+        trim_threshold, mmap_threshold, arena_max = -1, -3, -8
+        for option, value in ((trim_threshold, 1 << 28), (mmap_threshold, 1 << 25), (arena_max, 1)):
+            tune(option, value)
+
+
+def prepare_process(command: str) -> None:
+    """Take this command's shortcuts. They last until the process ends."""
+    if command in KEEP_FREED_MEMORY:
+        _keep_freed_memory()
+    if command in ARROW_WITHOUT_PANDAS:
+        with _hidden({"pandas", "numpy"} if command in ARROW_WITHOUT_NUMPY else {"pandas"}):
+            import pyarrow
+
+            pyarrow.array([])  # Arrow looks for pandas once, when it makes its first array
