@@ -57,14 +57,6 @@ class Code(Block):
 
 
 @dataclass(frozen=True)
-class Bullets(Block):
-    points: tuple[str, ...]
-
-    def html(self) -> str:
-        return "<ul>" + "".join(f"<li>{escape(point)}</li>" for point in self.points) + "</ul>"
-
-
-@dataclass(frozen=True)
 class TableBlock(Block):
     name: str
     table: pa.Table

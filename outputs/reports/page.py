@@ -10,7 +10,7 @@ Every string is plain text. None is read as HTML, LaTeX or mathematics.
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from html import escape
 from importlib import metadata
 from pathlib import Path
@@ -51,9 +51,6 @@ class Report:
     def code(self, text: str) -> None:
         """A command or a formula."""
         self._blocks.append(blocks.Code(text))
-
-    def bullets(self, points: Iterable[str]) -> None:
-        self._blocks.append(blocks.Bullets(tuple(points)))
 
     def table(
         self,

@@ -3,7 +3,7 @@
 import logging
 import math
 import os
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...schema.errors import OptionError, StoreError, check_choice
+from ...schema.errors import OptionError, StoreError, known_options
 from ...scoring.engine import Engine
 from ...scoring.prototypes.settings import PrototypeSettings
 from ...scoring.registry import prototype_settings
@@ -51,8 +51,7 @@ class Options:
 
 def design(engine: Engine, output: Path | None, **options: Any) -> pa.Table:
     """The sheet of items. `output` is a folder for it, the lists, and a report on the matching."""
-    for name in options:
-        check_choice("option", name, [field.name for field in fields(Options)])
+    known_options(options, Options)
     chosen = Options(**{name: value for name, value in options.items() if value is not None})
     _check_index(engine)
     items, filler_items = chosen.items, chosen.filler_items

@@ -62,10 +62,9 @@ def test_words_stay_text_in_every_part_of_the_page(word):
     report.paragraph(word)
     report.note(word)
     report.code(word)
-    report.bullets([word])
     report.table(word, pa.table({word: [word]}), caption=word)
     page = Page(report.html())
-    assert page.texts.count(word) == 13
+    assert page.texts.count(word) == 12
     assert "b" not in page.tags
 
 
@@ -169,7 +168,7 @@ def test_a_file_is_no_folder(tmp_path, folder):
 
 def test_a_report_without_figures_does_not_import_matplotlib(tmp_path):
     script = (
-        "import sys, pyarrow; from themafit.reports.page import Report;"
+        "import sys, pyarrow; from themafit.outputs.reports.page import Report;"
         "report = Report('t'); report.table('t', pyarrow.table({'a': [1]}));"
         "report.write(sys.argv[1]); sys.exit('matplotlib' in sys.modules)"
     )
