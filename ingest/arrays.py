@@ -8,11 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..schema.errors import ThemafitError
 from ..schema.words import normalise
 
 Array = NDArray[Any]
-MAX_PAIRS = 10_000_000
+MAX_PAIRS = 1_000_000  # each takes about 140 bytes until it is counted
+
+
+class TooManyPairsError(Exception):
+    """Pairing would take too much memory. The caller tries again with fewer sentences."""
 
 
 def where(mask: Array) -> Array:
@@ -41,13 +44,14 @@ def run_starts(values: Array) -> Array:
 
 def ranges(starts: Array, lengths: Array) -> tuple[Array, Array]:
     """Lay ranges end to end: which range each place belongs to, and its value."""
-    if lengths.sum() > MAX_PAIRS:
-        raise ThemafitError(
-            f"a few sentences join words into more than {MAX_PAIRS:,} pairs, which no real "
-            "parse does. Look for sentences with thousands of conjuncts, and take them out."
-        )
     owner = np.repeat(np.arange(len(starts)), lengths)
     return owner, np.arange(len(owner)) + (starts - np.cumsum(lengths) + lengths)[owner]
+
+
+def _pairs(starts: Array, lengths: Array) -> tuple[Array, Array]:
+    if lengths.sum() > MAX_PAIRS:
+        raise TooManyPairsError
+    return ranges(starts, lengths)
 
 
 def join(left: Array, right: Array) -> tuple[Array, Array]:
@@ -55,7 +59,7 @@ def join(left: Array, right: Array) -> tuple[Array, Array]:
     order = np.argsort(right, kind="stable")
     right = right[order]
     first = np.searchsorted(right, left)
-    i, j = ranges(first, np.searchsorted(right, left, "right") - first)
+    i, j = _pairs(first, np.searchsorted(right, left, "right") - first)
     return i, order[j]
 
 
@@ -64,7 +68,7 @@ def pairs_within(groups: Array) -> tuple[Array, Array]:
     starts = where(run_starts(groups))
     lengths = np.diff(starts, append=len(groups))
     later = np.arange(1, len(groups) + 1)
-    return ranges(later, np.repeat(starts + lengths, lengths) - later)
+    return _pairs(later, np.repeat(starts + lengths, lengths) - later)
 
 
 def follow(pointer: Array, moved: Array) -> None:

@@ -9,21 +9,44 @@ from .read.sources import Source
 
 log = logging.getLogger("themafit")
 
+# Released corpora have about 0.05% of malformed sentences. Far more mean that a file is misread.
+LARGEST_LOST_SHARE = 0.05
+FEWEST_LOST = 5  # fewer are only listed, however short the file
+
 
 def _commonest(labels: dict[str, int]) -> str:
     return ", ".join(f"{label} ({count:,})" for label, count in Counter(labels).most_common(10))
 
 
-def check(source: Source, found: Findings) -> None:
-    """A file that is mostly unreadable was misread, or is not what the user thinks."""
+def _too_many(lost: int, kept: int) -> bool:
+    return lost >= FEWEST_LOST and lost > LARGEST_LOST_SHARE * (lost + kept)
+
+
+def _lost_sentences(source: Source, fault: tuple[int, str], found: Findings) -> InputError:
+    remedy = "Repair them, or check --columns."
+    if found.left_out <= found.sentences:
+        remedy += " To count the rest without them, add --skip-malformed."
+    return InputError(
+        source.file.name,
+        fault[0],
+        f"{fault[1]}. {found.left_out:,} of {found.left_out + found.sentences:,} sentences are "
+        f"malformed when read as {source.layout.name}. {remedy}",
+    )
+
+
+def _check_file(source: Source, found: Findings, skip_malformed: bool) -> None:
     name = source.file.name
-    if found.left_out > found.sentences:
-        line, cause = found.faults[0]
+    many = _too_many(found.left_out, found.sentences) and not skip_malformed
+    if many or found.left_out > found.sentences:
+        raise _lost_sentences(source, found.faults[0], found)
+    unknown_roles = sum(found.unknown_roles.values())
+    if unknown_roles > found.known_roles or _too_many(unknown_roles, found.known_roles):
         raise InputError(
             name,
-            line,
-            f"{cause}. {found.left_out:,} of {found.left_out + found.sentences:,} sentences are "
-            f"malformed when read as {source.layout.name}. Repair the file, or check --columns.",
+            None,
+            f"{unknown_roles:,} of {unknown_roles + found.known_roles:,} role labels are not "
+            f"PropBank's: {_commonest(found.unknown_roles)}. Rename them to A0, A1, AM-LOC and "
+            "so on, or check --columns.",
         )
     if 2 * found.unknown_tags > found.tokens:
         raise InputError(
@@ -41,10 +64,26 @@ def check(source: Source, found: Findings) -> None:
         )
 
 
-def report(sources: list[Source], findings: list[Findings]) -> None:
+def review(
+    sources: list[Source], findings: list[Findings], *, links: str, skip_malformed: bool
+) -> None:
+    """Raise an error if much was lost in one file or in all together. Else log what was lost."""
     total = Findings()
-    for found in findings:
+    for source, found in zip(sources, findings, strict=True):
+        _check_file(source, found, skip_malformed)
         total.add(found)
+    if _too_many(total.left_out, total.sentences) and not skip_malformed:
+        first = next(number for number, found in enumerate(findings) if found.faults)
+        raise _lost_sentences(sources[first], findings[first].faults[0], total)
+    if links != "syntax" and not total.known_roles:
+        problem = "there are no role labels, and the index takes its links from semantic roles."
+        raise InputError(sources[0].file.name, None, f"{problem} Check --links and --columns.")
+    _report(sources, findings, total)
+
+
+def _report(sources: list[Source], findings: list[Findings], total: Findings) -> None:
+    if total.unknown_roles:
+        log.warning("Role labels left out as not PropBank's: %s", _commonest(total.unknown_roles))
     if total.left_out:
         places = [
             f"\n  {source.file.name}:{line}: {cause}"

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from ..schema.errors import InputError, OptionError, check_choice
@@ -12,9 +13,10 @@ from ..schema.progress import Meter, Progress
 from . import findings
 from .execute.batches import Findings
 from .execute.jobs import plan_jobs
-from .execute.resources import Budget, plan_budget
+from .execute.resources import Budget, explaining_memory, plan_budget
 from .execute.workers import Workers
 from .extract.schemes import SCHEMES
+from .read.converters import CONVERTERS
 from .read.files import File, check_request, find_files
 from .read.layouts import LAYOUTS, Layout, from_columns
 from .read.sources import Source, inspect, note_all, settle_schemes
@@ -44,6 +46,7 @@ class Options:
     links: str | None = None
     window: int | None = None
     as_new: bool = False
+    skip_malformed: bool = False
     parse: str | None = None
     keep_parses: Path | str | None = None
     workers: int | None = None
@@ -86,7 +89,7 @@ def check_corpus_name(corpus: str) -> None:
 def _check(options: Options) -> Layout | str | None:
     check_corpus_name(options.corpus)
     for what, value, choices in (
-        ("format", options.format, LAYOUTS),
+        ("format", options.format, [*LAYOUTS, *CONVERTERS]),
         ("scheme", options.scheme, SCHEMES),
         ("kind of links", options.links, LINK_KINDS),
     ):
@@ -126,6 +129,7 @@ def _count(
     folder: Path,
     workers: Workers,
     progress: Progress | None,
+    skip_malformed: bool,
 ) -> tuple[list[Run], list[Record]]:
     for source in sources:
         if extraction.links != "syntax" and source.layout.predicate is None:
@@ -139,7 +143,7 @@ def _count(
     jobs = plan_jobs(sources, extraction, folder, workers.count, workers.batch_bytes)
     runs, resumed, found = [], 0, [Findings() for _ in sources]
     with closing(workers.run(jobs)) as results:
-        for counted in results:
+        for counted in chain.from_iterable(results):
             runs.append(counted.run)
             resumed += counted.resumed
             for number, more in counted.findings:
@@ -149,12 +153,8 @@ def _count(
             meter.advance(counted.size_on_disk)
     if resumed:
         log.info("Went on from an earlier attempt: %d of %d batches were done", resumed, len(runs))
-    records = []
-    for source, result in zip(sources, found, strict=True):
-        findings.check(source, result)
-        records.append(_record(source, result))
-    findings.report(sources, found)
-    return runs, records
+    findings.review(sources, found, links=extraction.links, skip_malformed=skip_malformed)
+    return runs, list(map(_record, sources, found))
 
 
 def _record(source: Source, found: Findings) -> Record:
@@ -165,7 +165,7 @@ def _record(source: Source, found: Findings) -> Record:
         *(file.origin, file.size, file.modified, source.head, source.digest),
         format=layout.name,
         scheme=source.scheme,
-        columns=_column_names(layout) if layout.name == "custom" else "",
+        columns=layout.column_names if layout.name == "custom" else "",
         encoding=file.encoding or "",
         parser=source.parser,
         parses_head=parses_head,
@@ -176,12 +176,6 @@ def _record(source: Source, found: Findings) -> Record:
     )
 
 
-def _column_names(layout: Layout) -> str:
-    """Return the value of `--columns` that gives this layout."""
-    names = {at: name for name, at in vars(layout).items() if name != "width" and type(at) is int}
-    return ",".join(names.get(at, "_") for at in range(layout.width))
-
-
 def ingest(
     index: Path, paths: Sequence[Path], options: Options, progress: Progress | None = None
 ) -> Added:
@@ -190,6 +184,7 @@ def ingest(
     check_request(paths, options.encoding)
     budget = plan_budget(options.workers, options.memory)
     with (
+        explaining_memory(budget),
         writing(index, create=True) as store,
         _workers(budget, options.scheduler, index) as workers,
     ):
@@ -229,7 +224,9 @@ def ingest(
                 )
             if sources:
                 about = with_counts_added(store.manifest, corpus, Corpus(RULES_VERSION), "new text")
-                runs, records = _count(sources, extraction, folder, workers, progress)
+                runs, records = _count(
+                    sources, extraction, folder, workers, progress, options.skip_malformed
+                )
                 segments = publish(store, folder, corpus, runs, records, workers, progress)
                 store.commit(
                     [*store.manifest.segments, *segments], extraction=extraction, about=about

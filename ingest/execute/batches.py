@@ -15,22 +15,14 @@ from ..extract.labels import Label
 from ..extract.lexicon import UNKNOWN, build_lexicon
 from ..extract.occurrences import find_occurrences
 from ..extract.schemes import Scheme
+from ..extract.semantic_roles import is_known_role
 from ..read.layouts import Layout
-from ..read.rows import Block, NotUtf8Error, Rows, concatenate, read_block
+from ..read.rows import Block, NotUtf8Error, RoleCells, Rows, concatenate, read_block
 from ..read.sentences import find_sentences
+from .pieces import Piece
 
 BLOCK_BYTES = 1 << 21  # what is scanned at once, to stay in the processor's cache
 EXAMPLES_KEPT = 20
-
-
-@dataclass
-class Piece:
-    """Whole sentences of one file."""
-
-    source: str
-    first_line: int
-    lines: int
-    text: bytes
 
 
 @dataclass
@@ -44,8 +36,14 @@ class Findings:
     unknown_tags: int = 0
     unknown_labels: dict[str, int] = field(default_factory=dict)
     faults: list[tuple[int, str]] = field(default_factory=list)  # the first few, by line
+    known_roles: int = 0
+    unknown_roles: dict[str, int] = field(default_factory=dict)
 
     def add(self, other: "Findings") -> None:
+        """Add what was found in more text."""
+        self.known_roles += other.known_roles
+        if other.unknown_roles:
+            self.unknown_roles = dict(Counter(self.unknown_roles) + Counter(other.unknown_roles))
         self.sentences += other.sentences
         self.tokens += other.tokens
         self.left_out += other.left_out
@@ -58,12 +56,11 @@ class Findings:
 
 
 def _blocks(pieces: list[Piece]) -> Iterator[bytes]:
-    """Join small pieces. They give up their text, so that it is freed once it is coded."""
+    """Join small pieces into blocks that are worth scanning."""
     texts, size = [], 0
     for piece in pieces:
         texts.append(piece.text)
         size += len(piece.text)
-        piece.text = b""
         if size >= BLOCK_BYTES // 2 or piece is pieces[-1]:
             yield b"".join(texts)
             texts, size = [], 0
@@ -89,6 +86,19 @@ def _read(pieces: list[Piece], piece_lines: Array, layout: Layout, links: str) -
             "Name the file's encoding, such as --encoding latin-1.",
         ) from None
     return concatenate(blocks)
+
+
+def _count_roles(roles: RoleCells, first_token: Array, findings: list[Findings]) -> None:
+    """Add to each piece's findings how many of its role labels are PropBank's."""
+    labels, cells = roles.label.values.to_pylist(), where(roles.column > 0)
+    pieces = np.searchsorted(first_token, roles.row[cells], "right") - 1
+    keys, counts = np.unique(pieces * len(labels) + roles.label.codes[cells], return_counts=True)
+    for key, count in zip(keys.tolist(), counts.tolist(), strict=True):
+        found, label = findings[key // len(labels)], labels[key % len(labels)].strip()
+        if is_known_role(label):
+            found.known_roles += count
+        elif label != "-":  # some files' empty cell
+            found.add(Findings(unknown_roles={label: count}))
 
 
 def count_batch(
@@ -131,6 +141,11 @@ def count_batch(
     for line, cause in sentences.faults:
         at, line = _place(pieces, piece_lines, line)
         findings[at].add(Findings(left_out=1, faults=[(line, cause)]))
+    for piece, found_in_piece in zip(pieces, findings, strict=True):
+        if piece.left_out:
+            found_in_piece.add(Findings(left_out=1, faults=[piece.left_out]))
+    if sentences.roles:
+        _count_roles(sentences.roles, first_token, findings)
     token_labels = labels[numbers].take(sentences.label.codes)
     found = find_occurrences(sentences, token_labels, lexicon, scheme, extraction.links)
     return tally(found, extraction), findings

@@ -1,24 +1,20 @@
 """Cutting files into batches at sentence starts, and counting each batch once."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-import numpy as np
-import xxhash
-
-from ...schema.errors import InputError
 from ...schema.manifest import VERSION, Extraction
+from ..arrays import MAX_PAIRS, TooManyPairsError
 from ..extract.schemes import SCHEMES
-from ..read.files import reading
+from ..read.layouts import Layout
 from ..read.sources import Source
 from ..store.runs import Run, find_run, write_run
 from ..store.staging import name_for
-from .batches import BLOCK_BYTES, Findings, Piece, count_batch
+from .batches import BLOCK_BYTES, Findings, count_batch
+from .pieces import Piece, halves, read_pieces, without_sentence
 
-MAX_SENTENCE_BYTES = 8_000_000
 SMALLEST_BATCH = 1 << 22
 
 
@@ -41,50 +37,23 @@ class Counted:
     resumed: bool
 
 
-def _last_sentence_start(text: bytes, first_token: re.Pattern[bytes]) -> int:
-    """Where the last row with id 1 begins, or 0. Such a row starts a sentence, come what may."""
-    reach = 1024
-    while True:
-        starts = [
-            match.start() + 1 for match in first_token.finditer(text, max(len(text) - reach, 0))
+def _split(batch: Batch, layout: Layout) -> list[Batch]:
+    """Halve a batch that makes too many pairs of words. A single sentence that does is left out."""
+    if len(batch.pieces) > 1:
+        middle = len(batch.pieces) // 2
+        parts = [
+            (batch.pieces[at], batch.sources[at]) for at in (slice(middle), slice(middle, None))
         ]
-        if starts or reach >= len(text):
-            return starts[-1] if starts else 0
-        reach *= 8
-
-
-def _pieces(source: Source, block_bytes: int) -> Iterator[tuple[Piece, str, int, bool]]:
-    """Each piece, the hash of all read so far, the place on disk, and whether it is the last."""
-    first_token = re.compile(rb"\n(?:[^\t\n]*\t){%d}1[\t\r\n]" % source.layout.id)
-    hasher, line, rest = xxhash.xxh3_128(), 1, b""
-    with reading(source.file) as reader:
-        while True:
-            chunk = reader.read(block_bytes)
-            hasher.update(chunk)
-            ended = len(chunk) < block_bytes
-            if cut := len(chunk) if ended else _last_sentence_start(chunk, first_token):
-                text, rest = b"".join([rest, memoryview(chunk)[:cut]]), chunk[cut:]
-            else:
-                rest += chunk
-                cut = len(rest) if ended else _last_sentence_start(rest, first_token)
-                text, rest = rest[:cut], rest[cut:]
-            if len(rest) > MAX_SENTENCE_BYTES:
-                raise InputError(
-                    source.file.name,
-                    line,
-                    f"a line or sentence here is longer than the limit of "
-                    f"{MAX_SENTENCE_BYTES // 10**6} MB. Token ids must restart at 1.",
-                )
-            if ended and not text.endswith(b"\n"):
-                text += b"\n"
-            if text:
-                lines = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
-                piece = Piece(source.file.name, line, lines, text)
-                position = source.file.size if ended else reader.position()
-                yield piece, hasher.hexdigest(), position, ended
-                line += lines
-            if ended:
-                return
+    else:
+        cause = f"the sentence joins its words into over {MAX_PAIRS:,} pairs"
+        pieces = halves(batch.pieces[0], layout) or [without_sentence(batch.pieces[0], cause)]
+        parts = [([piece], batch.sources) for piece in pieces]
+    smaller = [
+        Batch(pieces, sources, [*batch.identity, ("part", number, len(parts))])
+        for number, (pieces, sources) in enumerate(parts)
+    ]
+    smaller[-1].digests, smaller[-1].size_on_disk = batch.digests, batch.size_on_disk
+    return smaller
 
 
 @dataclass
@@ -101,19 +70,18 @@ class CountingJob:
         return sum(source.file.size for source in self.sources.values()) // self.batch_bytes + 1
 
     def read(self) -> Iterator[Batch]:
-        batch = Batch()
+        """Yield the files' text in batches."""
+        batch, block_bytes = Batch(), min(BLOCK_BYTES, self.batch_bytes)
         for number, source in self.sources.items():
             before = 0
-            for piece, digest, position, last in _pieces(
-                source, min(BLOCK_BYTES, self.batch_bytes)
-            ):
+            for piece, text_hash, position, digest in read_pieces(source, block_bytes):
                 batch.pieces.append(piece)
                 batch.sources.append(number)
-                batch.identity.append((digest, piece.first_line, len(piece.text)))
+                batch.identity.append((text_hash, piece.first_line, len(piece.text)))
                 batch.size += len(piece.text)
                 batch.size_on_disk += position - before
                 before = position
-                if last:
+                if digest:
                     batch.digests[number] = digest
                 if batch.size >= self.batch_bytes:
                     yield batch
@@ -121,7 +89,16 @@ class CountingJob:
         if batch.pieces:
             yield batch
 
-    def work(self, batch: Batch) -> Counted:
+    def work(self, batch: Batch) -> list[Counted]:
+        """Count a batch, in several parts if it would not fit in memory."""
+        try:
+            return [self._count(batch)]
+        except TooManyPairsError:
+            pass  # leaving this block frees the arrays of the failed attempt
+        parts = _split(batch, self.sources[batch.sources[0]].layout)
+        return [counted for part in parts for counted in self.work(part)]
+
+    def _count(self, batch: Batch) -> Counted:
         """A run is named after its text and settings, so one that is found is never stale."""
         source = self.sources[batch.sources[0]]
         settings = (source.layout, source.scheme, self.extraction, VERSION)

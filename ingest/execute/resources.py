@@ -1,21 +1,31 @@
 """How many workers, and how much text each takes at once, within the memory allowed."""
 
+import errno
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ...schema.errors import OptionError
+from ...schema.errors import OptionError, ThemafitError
 
 MB = 10**6
 RESERVED = 300 * MB  # Python, its libraries, and a merge's vocabulary
 WORKER_MINIMUM = 150 * MB
+LEAST_MEMORY = RESERVED + WORKER_MINIMUM
 LARGEST_BATCH, LARGEST_PART = 1 << 26, 800_000
 MEMORY_PER_BATCH_BYTE, MEMORY_PER_PART_ROW = 12, 400
 
+_OUT_OF_MEMORY = re.compile("can't start new thread|launch worker thread|bad_alloc|failed to map")
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:([KMGTP])(i?)B?|B|bytes)\s*", re.IGNORECASE)
 
 
+class OutOfMemoryError(ThemafitError, MemoryError):
+    """The system gave less memory than the work was planned for."""
+
+
 def parse_size(size: str) -> int:
+    """Return the bytes in a size such as `4GB` or `1.5 GiB`."""
     if not (match := _SIZE.fullmatch(size)):
         raise OptionError(f"cannot read the size {size!r}. Write it like 4GB or 800MB.")
     power = " KMGTP".index((match[2] or " ").upper())
@@ -38,6 +48,8 @@ def allowed() -> tuple[int, int]:
 
 @dataclass(frozen=True)
 class Budget:
+    """The memory allowed, and the sizes of work that fit in it."""
+
     memory: int
     workers: int
     batch_bytes: int
@@ -45,18 +57,48 @@ class Budget:
 
 
 def plan_budget(workers: int | None, memory: int | str | None) -> Budget:
-    """Memory is a promise and workers a wish: there are fewer if they would not fit."""
+    """Size the work for the memory. There are fewer workers than asked if they would not fit."""
     if workers is not None and workers < 1:
         raise OptionError("the number of workers must be at least 1.")
-    least = RESERVED + WORKER_MINIMUM
     if workers is None or memory is None:
         cores, available = allowed()
-        workers, memory = workers or cores, max(available, least) if memory is None else memory
+        workers, memory = (
+            workers or cores,
+            max(available, LEAST_MEMORY) if memory is None else memory,
+        )
     memory = parse_size(memory) if isinstance(memory, str) else int(memory)
-    if memory < least:
-        raise OptionError(f"counting needs at least {least // MB}MB of memory. Raise --memory.")
+    if memory < LEAST_MEMORY:
+        raise OptionError(
+            f"counting needs at least {LEAST_MEMORY // MB}MB of memory. Raise --memory."
+        )
     workers = min(workers, (memory - RESERVED) // WORKER_MINIMUM)
     share = (memory - RESERVED) // workers
     # Powers of two, so that a small change of budget still finds the earlier checkpoints.
     batch = min(LARGEST_BATCH, 1 << (share // MEMORY_PER_BATCH_BYTE).bit_length() - 1)
     return Budget(memory, workers, batch, min(LARGEST_PART, share // MEMORY_PER_PART_ROW))
+
+
+def _is_out_of_memory(error: BaseException | None) -> bool:
+    """Each library has its own way to say it, and other errors may wrap it."""
+    return error is not None and (
+        isinstance(error, MemoryError)
+        or getattr(error, "errno", None) == errno.ENOMEM
+        or type(error).__name__ == "OutOfMemoryException"  # DuckDB's
+        or (not isinstance(error, ThemafitError) and bool(_OUT_OF_MEMORY.search(str(error))))
+        or _is_out_of_memory(error.__cause__ or error.__context__)
+    )
+
+
+@contextmanager
+def explaining_memory(budget: Budget) -> Iterator[None]:
+    """Report every failure to get memory as one, with a smaller budget to try."""
+    try:
+        yield
+    except Exception as error:
+        if not _is_out_of_memory(error):
+            raise
+        smaller = max(LEAST_MEMORY, min(budget.memory // 2, 1000 * MB)) // MB
+        remedy = "Close other programs, or raise the limit that `ulimit -v` or your job sets."
+        if budget.memory > LEAST_MEMORY:
+            remedy = f"Run the same command with --memory {smaller}MB --workers 1."
+        raise OutOfMemoryError(f"out of memory. Nothing was lost. {remedy}") from error

@@ -19,6 +19,12 @@ def _propbank_name(label: str) -> str:
     return f"ARG{role[1]}" if role else ""
 
 
+def is_known_role(label: str) -> bool:
+    """Tell whether a label is one of PropBank's, including those that make no link."""
+    label = re.sub("^[RC]-", "", label.strip())
+    return label == "V" or bool(_propbank_name(label))
+
+
 def find_role_links(
     trees: Trees, cells: RoleCells, starts: Array
 ) -> tuple[Array, Array, Array, list[str]]:

@@ -120,9 +120,21 @@ class Reader:
     def __init__(self, file: File, read: Callable[[int], bytes], position: Callable[[], int]):
         self.file, self._read, self.position = file, read, position
 
+    def lines(self) -> Iterator[bytes]:
+        """Yield the lines, without their line feeds."""
+        rest = b""
+        while chunk := self.read(1 << 20):
+            *whole, rest = (rest + chunk).split(b"\n")
+            yield from whole
+        if rest:
+            yield rest
+
     def read(self, size: int) -> bytes:
+        """Return the next `size` bytes, or fewer at the end."""
         try:
             return self._read(size)
+        except MemoryError:
+            raise
         except UnicodeError as error:
             raise InputError(
                 self.file.name,
@@ -130,6 +142,11 @@ class Reader:
                 f"this is not {self.file.encoding} ({error}). Check --encoding.",
             ) from None
         except Exception as error:  # each codec has its own
+            if re.search("allocat|memory", str(error), re.IGNORECASE):  # zlib's and zstd's words
+                raise MemoryError from error
+            if isinstance(error, OSError) and error.errno:  # the disk's fault, not the file's
+                problem = f"cannot read it: {error.strerror}."
+                raise InputError(self.file.name, None, problem) from None
             raise InputError(
                 self.file.name,
                 None,

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from ..arrays import Array, marked, where
+from ..arrays import Array, marked, truth, where
 from .layouts import Layout
 from .rows import ARC_FIELDS, NOT_A_WORD, Coded, RoleCells, Rows, numbers, split_span
+from .spelling import plain_spelling
 
 MAX_TOKENS = 10_000
 ROOT = -1
@@ -72,10 +75,34 @@ class _Faults:
             self.found.setdefault(sentence - 1, (int(self.line[row]), text))
 
 
-def _check_roles(faults: _Faults, roles: RoleCells, lengths: Array) -> None:
+def _check_roles(faults: _Faults, roles: RoleCells, lengths: Array, role_columns: Array) -> None:
+    """The nth role column belongs to the nth predicate, so their numbers must agree."""
     sentence = np.repeat(np.arange(len(lengths)), lengths)[roles.row]
     predicates = np.bincount(sentence[roles.column == 0], minlength=len(lengths))
     faults.add(roles.row[roles.column > predicates[sentence]], "a role column has no predicate")
+    too_few = np.maximum.reduceat(role_columns, faults.starts) < predicates
+    faults.add(faults.starts[too_few], "a predicate has no role column")
+
+
+def _heads(arc: dict[str, pa.Array], arcs: Array, ids: Array, first_id: int) -> Array:
+    """Return each token's head as an id from 1: 0 for a root, and below 0 for no number."""
+    written = numbers(arc["head"])
+    labels = pc.ascii_lower(pc.ascii_trim_whitespace(arc["deprel"]))
+    is_root = truth(pc.equal(labels, "root"))
+    if first_id == 0:
+        written = np.where(written >= 0, written + 1, np.where(is_root, 0, written))
+    heads: Array = written.take(arcs)
+    if (suspect := is_root & (written > 0)).any():  # spaCy's roots head themselves
+        heads[suspect.take(arcs) & (heads == ids)] = 0
+    return heads
+
+
+def _check_is_parsed(faults: _Faults, arc: dict[str, pa.Array], arcs: Array) -> None:
+    """A parser that gives up on a sentence writes it with no labels."""
+    blank = truth(pc.is_in(pc.ascii_trim_whitespace(arc["deprel"]), pa.array(["_", ""])))
+    if blank.any():
+        unlabelled = np.logical_and.reduceat(blank.take(arcs), faults.starts)
+        faults.add(faults.starts[unlabelled], "the sentence is not parsed")
 
 
 def find_sentences(rows: Rows, layout: Layout, piece_lines: Array) -> Sentences:
@@ -85,6 +112,8 @@ def find_sentences(rows: Rows, layout: Layout, piece_lines: Array) -> Sentences:
     if not (kept := ids != NOT_A_WORD).all():
         ids, line, width, words, arcs = (a[kept] for a in (ids, line, width, words, arcs))
         roles = _keep_cells(roles, kept)
+    if layout.first_id == 0:
+        ids = ids + (ids >= 0)
     broken = width < layout.width if layout.predicate else width != layout.width
     opens = _sentence_starts(ids, line, broken, rows.gaps)
     new_pieces = np.searchsorted(line, piece_lines.astype(line.dtype))
@@ -97,17 +126,19 @@ def find_sentences(rows: Rows, layout: Layout, piece_lines: Array) -> Sentences:
     faults.add(starts[lengths > MAX_TOKENS], f"the sentence has over {MAX_TOKENS:,} tokens")
     before = np.repeat((starts - 1).astype(np.int32), lengths)
     expected = np.arange(len(ids), dtype=np.int32) - before
-    faults.add(where(ids != expected), "the token id should be {}", expected)
+    as_written = expected if layout.first_id else expected - 1
+    faults.add(where(ids != expected), "the token id should be {}", as_written)
     arc = split_span(rows.arc.values, layout, ARC_FIELDS)
-    heads = numbers(arc["head"]).take(arcs)
+    heads = _heads(arc, arcs, ids, layout.first_id)
+    _check_is_parsed(faults, arc, arcs)
     faults.add(where(heads < 0), "the head is not a token id")
     outside = where(heads > np.repeat(lengths.astype(np.int32), lengths))
     faults.add(outside, "head {} is outside the sentence", heads)
     head = np.add(heads, before, dtype=np.intp)
     head[where(heads <= 0)] = head[outside] = ROOT
     faults.add(_in_cycles(head, int(lengths.max(initial=0))), "the heads form a cycle")
-    if roles:
-        _check_roles(faults, roles, lengths)
+    if roles and layout.predicate and len(ids):
+        _check_roles(faults, roles, lengths, width - layout.predicate - 1)
 
     lines = line[starts]
     if faults.found:
@@ -116,5 +147,5 @@ def find_sentences(rows: Rows, layout: Layout, piece_lines: Array) -> Sentences:
         head = np.append(np.cumsum(kept) - 1, ROOT)[head[kept]]
         words, arcs, roles = words[kept], arcs[kept], _keep_cells(roles, kept)
         lines, starts = lines[sound], np.cumsum(lengths[sound]) - lengths[sound]
-    word, label = Coded(words, rows.word.values), Coded(arcs, arc["deprel"])
+    word, label = Coded(words, plain_spelling(rows.word.values, layout)), Coded(arcs, arc["deprel"])
     return Sentences(starts, lines, head, word, label, roles, sorted(faults.found.values()))

@@ -4,14 +4,17 @@ import logging
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import xxhash
 
 from ...schema.errors import InputError
 from ..extract.schemes import SCHEMES, best_schemes
+from .converters import CONVERTERS, converted_format, reading_columns
 from .files import File, plain_name, reading
-from .layouts import Layout, UnrecognisedError, column, recognise, token_rows
+from .layouts import LAYOUTS, Layout
+from .recognition import column, recognise, token_rows
+from .unread import UnrecognisedError
 
 log = logging.getLogger("themafit")
 
@@ -82,14 +85,22 @@ def _choose_scheme(candidates: list[str], rows: list[list[str]], layout: Layout)
             f"the dependency labels ({', '.join(commonest)}) are of no known scheme. Convert the "
             f"corpus to Universal Dependencies, or force --scheme {'|'.join(SCHEMES)}."
         )
-    if "ROOT" in labels and layout.name == "conllu" and "spacy" in candidates:
+    if "ROOT" in labels and layout.name in ("conllu", *CONVERTERS) and "spacy" in candidates:
         return "spacy"
     return candidates[0]
 
 
 def _inspect(file: File, format: Layout | str | None, scheme: str | None) -> Source | None:
-    start = b""
     with reading(file) as reader:
+        head = reader.read(HEAD_BYTES)
+    format = format or converted_format(head)
+    converted = format if isinstance(format, str) and format in CONVERTERS else None
+    if converted:
+        if not CONVERTERS[converted].recognises(head):
+            raise UnrecognisedError(f"this is not in the format {converted}. Leave out --format.")
+        format = replace(LAYOUTS["conllu"], name=converted)
+    start = b""
+    with reading_columns(file, converted) as reader:
         for size in SAMPLE_BYTES:
             start += reader.read(size - len(start))
             whole = len(start) < size
@@ -116,18 +127,19 @@ def _inspect(file: File, format: Layout | str | None, scheme: str | None) -> Sou
                     raise
                 continue
             rows = [row for row in rows if row[min(layout.id, len(row) - 1)].strip().isdigit()]
-            candidates = [scheme] if scheme else best_schemes(column(rows, layout.deprel))
+            labels = [label for label in column(rows, layout.deprel) if label not in ("_", "")]
+            candidates = [scheme] if scheme else best_schemes(labels)
             if len(candidates) == 1 or last_try:
                 break
     scheme = _choose_scheme(candidates, rows, layout)
-    return Source(file, _head_hash(start), layout, scheme, fitting=tuple(candidates))
+    return Source(file, _head_hash(head), layout, scheme, fitting=tuple(candidates))
 
 
 def is_parsed(file: File) -> bool:
     try:
         return _inspect(file, None, None) is not None
-    except UnrecognisedError:
-        return False
+    except UnrecognisedError as error:
+        return error.parsed
 
 
 def settle_schemes(sources: list[Source], of_corpus: Iterable[str]) -> None:

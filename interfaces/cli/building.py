@@ -38,7 +38,7 @@ def _report(added: "Added", size: str) -> None:
 @click.option("--memory", metavar="SIZE", help="The most memory to use, such as 4GB.")
 @click.option("--scheduler", metavar="ADDRESS", help="Count on this Dask cluster.")
 @click.option(
-    "--format", metavar="NAME", help="conllu, conllx, conll2009, propbank, corenlp or vertical."
+    "--format", metavar="NAME", help="Such as conllu, conll2009 or vertical. Default: recognised."
 )
 @click.option(
     "--columns",
@@ -58,6 +58,9 @@ def _report(added: "Added", size: str) -> None:
     type=click.Path(file_okay=False, path_type=Path),
     metavar="FOLDER",
     help="Save the parses here as CoNLL-U.",
+)
+@click.option(
+    "--skip-malformed", is_flag=True, help="Go on even if over 5% of the sentences are malformed."
 )
 @as_new_option
 def ingest(index: Path, paths: tuple[str, ...], **options: Any) -> None:

@@ -169,7 +169,7 @@ def test_every_method_works_on_real_semantic_roles(shared, tmp_path, method):
 
 def test_the_id_may_be_the_last_column(build, small_batches, monkeypatch):
     small_batches(256)
-    monkeypatch.setattr("themafit.ingest.execute.jobs.MAX_SENTENCE_BYTES", 1000)
+    monkeypatch.setattr("themafit.ingest.execute.pieces.MAX_SENTENCE_BYTES", 1000)
     sentence = "dogs\tNNS\t2\tnsubj\t1\nbark\tVBP\t0\troot\t2\n\n"
     for text in (sentence, sentence.replace("\n", "\r\n")):
         assert build(text * 100, columns="form,xpos,head,deprel,id").added.sentences == 100

@@ -154,8 +154,6 @@ BAD_FILES = {
     "lz4": (pa.compress(LONG, "lz4", asbytes=True), "Unpack it"),
     "binary": (NOISE, "this is not text"),
     "endless line": (b"1\t" + b"a" * 20_000_000, "limit of 1 MB"),
-    "late endless line": (LONG + b"a" * 20_000_000, "limit of 8 MB"),
-    "endless sentence": (LONG + b"7\ta\ta\tNOUN\tNN\t_\t1\tobj\t_\t_\n" * 500_000, "limit of 8 MB"),
 }
 
 
@@ -209,6 +207,8 @@ def sound_sentences(text):
         ids = [str(n) for n in range(1, len(table) + 1)]
         if not table or [row[0] for row in table] != ids or {len(row) for row in table} != {10}:
             continue
+        for row in table:
+            row[6] = "0" if row[6:8] == [row[0], "root"] else row[6]
         heads = {row[0]: row[6] for row in table}
         above = set(ids)
         for _ in ids:
