@@ -14,6 +14,7 @@ RESERVED = 300 * MB  # Python, its libraries, and a merge's vocabulary
 WORKER_MINIMUM = 150 * MB
 LEAST_MEMORY = RESERVED + WORKER_MINIMUM
 LARGEST_BATCH, LARGEST_PART = 1 << 26, 800_000
+LARGEST_VOCABULARY = 4000 * MB  # an Arrow array holds 2 GB of text
 MEMORY_PER_BATCH_BYTE, MEMORY_PER_PART_ROW = 12, 400
 
 _OUT_OF_MEMORY = re.compile("can't start new thread|launch worker thread|bad_alloc|failed to map")
@@ -55,17 +56,24 @@ class Budget:
     batch_bytes: int
     part_rows: int
 
+    @property
+    def vocabulary_bytes(self) -> int:
+        """The memory for the distinct words of one merge."""
+        return min(self.memory // 3, LARGEST_VOCABULARY)
 
-def plan_budget(workers: int | None, memory: int | str | None) -> Budget:
-    """Size the work for the memory. There are fewer workers than asked if they would not fit."""
+
+def plan_budget(workers: int | None, memory: int | str | None, usual: int | None = None) -> Budget:
+    """Size the work for the memory. There are fewer workers than asked if they would not fit.
+
+    Without `memory`, take all that is allowed, or the `usual` amount if that is less.
+    """
     if workers is not None and workers < 1:
         raise OptionError("the number of workers must be at least 1.")
     if workers is None or memory is None:
         cores, available = allowed()
-        workers, memory = (
-            workers or cores,
-            max(available, LEAST_MEMORY) if memory is None else memory,
-        )
+        workers = workers or cores
+        if memory is None:
+            memory = max(min(available, usual or available), LEAST_MEMORY)
     memory = parse_size(memory) if isinstance(memory, str) else int(memory)
     if memory < LEAST_MEMORY:
         raise OptionError(

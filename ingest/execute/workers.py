@@ -31,7 +31,8 @@ class Job(Protocol[Item, Outcome]):
 class Workers:
     def __init__(self, budget: Budget) -> None:
         self.count, self.batch_bytes = budget.workers, budget.batch_bytes
-        self.part_rows = budget.part_rows
+        self.memory = budget.memory
+        self.part_rows, self.vocabulary_bytes = budget.part_rows, budget.vocabulary_bytes
 
     def map(
         self, function: Callable[[Shared, Item], Result], shared: Shared, items: Iterable[Item]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 
 from ...schema.catalog import written
@@ -13,7 +14,7 @@ from ...schema.manifest import Corpus, Extraction
 from ...schema.progress import Meter, Progress
 from ...schema.words import PARTS_OF_SPEECH
 from ..counts import Counts
-from ..execute.resources import plan_budget
+from ..execute.resources import MB, explaining_memory, plan_budget
 from ..execute.workers import Workers
 from ..pipeline import SKIPPED, Added, check_corpus_name
 from ..read.files import File, check_request, content_hash, find_files, plain_name
@@ -31,6 +32,8 @@ from .foreign_links import TYPEDM_ROLES, Translation
 from .import_tables import ImportTables
 from .own_exports import Export, read_export, sources_of
 
+USUAL_MEMORY = 1500 * MB  # more is hardly faster
+
 
 @dataclass(frozen=True)
 class ImportOptions(Translation):
@@ -39,6 +42,7 @@ class ImportOptions(Translation):
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str | None = None
     as_new: bool = False
+    memory: int | str | None = None
 
 
 @dataclass
@@ -149,7 +153,7 @@ def _add(
     for export in exports:
         about = with_counts_added(added, options.corpus, Corpus(export.rules), "this import")
         added = replace(added, about=about)
-    runs, links = _convert(inputs, how, folder, progress)
+    runs, links = _convert(inputs, how, folder, workers, progress)
     if links and not exports and not store.manifest.segments:
         extraction = replace(extraction, links=links)
     elif links and links != extraction.links:
@@ -167,8 +171,19 @@ def _add(
     )
 
 
+def _limit_memory(db: duckdb.DuckDBPyConnection, workers: Workers, folder: Path) -> None:
+    """DuckDB gets part of the memory, and spills beside the index: /tmp may itself be memory."""
+    db.execute(f"SET memory_limit = '{(workers.memory - 200 * MB) // 2}B'")
+    db.execute(f"SET threads = {workers.count}; SET preserve_insertion_order = false")
+    db.execute("SET temp_directory = ?", [str(folder / "spilled")])
+
+
 def _convert(
-    inputs: list[_Input], how: Translation, folder: Path, progress: Progress | None
+    inputs: list[_Input],
+    how: Translation,
+    folder: Path,
+    workers: Workers,
+    progress: Progress | None,
 ) -> tuple[list[Run], str | None]:
     """The runs, and the kind of links in the files that do not declare it. Completes records."""
     runs: list[Run] = []
@@ -176,6 +191,7 @@ def _convert(
     groups = [[one] for one in inputs if one.export] + [[one for one in inputs if not one.export]]
     meter = Meter(progress, "Importing", len(inputs), "files")
     with short_errors(), connect() as db:
+        _limit_memory(db, workers, folder)
         db.execute(written("measures.sql")["lemma_of"].sql)
         for group in filter(None, groups):
             tables, first = ImportTables(db, how), group[0]
@@ -204,8 +220,9 @@ def import_counts(
     check_choice("layout", options.layout or LAYOUTS[0], LAYOUTS)
     for pos in filter(None, (options.target_pos, options.filler_pos)):
         check_choice("part of speech", pos, PARTS_OF_SPEECH)
-    workers = Workers(plan_budget(None, None))
-    with writing(index, create=True) as store:
+    budget = plan_budget(None, options.memory, usual=USUAL_MEMORY)
+    workers = Workers(budget)
+    with explaining_memory(budget), writing(index, create=True) as store:
         with scratch(index) as folder:
             found = _found(paths, index, folder, options.encoding)
             ledger = Ledger(index, store.manifest.segments)

@@ -20,8 +20,9 @@ from ..execute.resources import plan_budget
 from ..execute.workers import Workers
 from . import staging
 from .commits import Store, check_same_extraction, with_counts_added, writing
+from .grouping import largest_segment, vocabulary_memory
 from .ledger import Ledger
-from .publishing import largest_segment, publish
+from .publishing import publish
 from .records import read_records
 from .runs import Run, write_run
 from .saved_roles import roles_after_adding
@@ -31,7 +32,7 @@ log = logging.getLogger("themafit")
 FEWEST_TO_COMPACT, SIMILAR_SIZE = 4, 4
 
 
-def _due(segments: list[Segment], limit: int) -> list[Segment]:
+def _segments_to_compact(index: Path, segments: list[Segment], workers: Workers) -> list[Segment]:
     """The most small segments whose largest few are of similar size.
 
     A small addition thus never sets off the rewriting of large segments. A row's segment grows by
@@ -41,7 +42,11 @@ def _due(segments: list[Segment], limit: int) -> list[Segment]:
     segments = sorted((s for s in segments if not s.pruned), key=lambda segment: segment.rows)
     for end in range(len(segments), FEWEST_TO_COMPACT - 1, -1):
         alike = SIMILAR_SIZE * segments[end - FEWEST_TO_COMPACT].rows >= segments[end - 1].rows
-        if alike and sum(segment.rows for segment in segments[:end]) <= limit:
+        if (
+            alike
+            and sum(segment.rows for segment in segments[:end]) <= largest_segment(workers)
+            and sum(vocabulary_memory(index, s) for s in segments[:end]) <= workers.vocabulary_bytes
+        ):
             return segments[:end]
     return []
 
@@ -74,7 +79,7 @@ def compact(store: Store, workers: Workers, progress: Progress | None = None) ->
     """Join small segments. It follows a commit, so a failure here loses nothing."""
     try:
         for corpus in store.manifest.corpora:
-            if due := _due(store.manifest.of([corpus]), largest_segment(workers)):
+            if due := _segments_to_compact(store.path, store.manifest.of([corpus]), workers):
                 _rewrite(store, due, workers, progress)
     except (OSError, StoreError) as error:
         log.warning("The counts are in, but small segments were not compacted: %s", error)

@@ -9,29 +9,13 @@ from ...schema.manifest import Segment, segment_from_json
 from ...schema.progress import Meter, Progress
 from ..execute.workers import Workers
 from .commits import Store
+from .grouping import group_runs
 from .records import Record, as_table
 from .runs import Run
 from .segments import save_parquet, write_segment
 from .staging import name_for
 
-# A merge reads a slice of every run for each range of words, so its size must have a limit.
-SEGMENT_ROWS_PER_PART_ROW = 220
 _RECEIPT = "segment.json"
-
-
-def largest_segment(workers: Workers) -> int:
-    return SEGMENT_ROWS_PER_PART_ROW * workers.part_rows
-
-
-def _groups(runs: list[Run], limit: int) -> list[list[Run]]:
-    total = sum(run.rows for run in runs)
-    even = total // -(-total // limit) + 1 if total else 1
-    groups: dict[int, list[Run]] = {}
-    rows = 0
-    for run in sorted(runs, key=lambda run: run.path):
-        groups.setdefault(rows // even, []).append(run)
-        rows += run.rows
-    return list(groups.values())
 
 
 def _build(folder: Path, runs: list[Run], workers: Workers, meter: Meter) -> Segment:
@@ -78,7 +62,7 @@ def publish(
     """The first segment lists the source files of them all."""
     meter = Meter(progress, "Merging", sum(run.rows for run in runs), "rows")
     built = []
-    for group in _groups(runs, largest_segment(workers)):
+    for group in group_runs(runs, workers):
         place = folder / f"merged-{name_for([run.path.name for run in group])}"
         built.append((place, _build(place, group, workers, meter)))
     built[0] = (built[0][0], _with_records(*built[0], records))

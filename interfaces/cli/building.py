@@ -17,6 +17,7 @@ log = logging.getLogger("themafit")
 _paths = click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True))
 _corpus = click.option("--corpus", default="main", show_default=True, help="The corpus to add to.")
 _encoding = click.option("--encoding", help="The files' encoding, such as latin-1. Default: UTF-8.")
+_memory = click.option("--memory", metavar="SIZE", help="The most memory to use, such as 4GB.")
 as_new_option = click.option(
     "--as-new", is_flag=True, help="Count a file even if it looks like a changed one of the index."
 )
@@ -35,7 +36,7 @@ def _report(added: "Added", size: str) -> None:
 @_paths
 @_corpus
 @click.option("--workers", type=click.IntRange(min=1), help="Default: every core allowed.")
-@click.option("--memory", metavar="SIZE", help="The most memory to use, such as 4GB.")
+@_memory
 @click.option("--scheduler", metavar="ADDRESS", help="Count on this Dask cluster.")
 @click.option(
     "--format", metavar="NAME", help="Such as conllu, conll2009 or vertical. Default: recognised."
@@ -112,6 +113,7 @@ def _mapping(
 @click.option("--separator", default="|", help="Between relation and filler in a DISSECT column.")
 @click.option("--weights", is_flag=True, help="The numbers are weights, to be used as they are.")
 @_encoding
+@_memory
 @as_new_option
 def import_counts(index: Path, paths: tuple[str, ...], **options: Any) -> None:
     """Add counts made elsewhere: TSV, CSV, Parquet, DISSECT or TypeDM.
