@@ -1,12 +1,15 @@
 """Rows as text or as a file, a batch at a time. Whatever the format, text stays text."""
 
+import codecs
 import csv
 import json
 import logging
 import math
 import re
+import shutil
 import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias
@@ -16,6 +19,7 @@ import pyarrow as pa
 from ..schema.errors import OptionError, check_choice
 from ..schema.files import replacing
 from ..schema.manifest import check_result_file
+from ..schema.result_files import writing_results
 from ..schema.words import printable
 
 log = logging.getLogger("themafit")
@@ -23,9 +27,12 @@ log = logging.getLogger("themafit")
 Rows: TypeAlias = pa.Table | pa.RecordBatchReader
 BATCH_ROWS = 10_000
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header
+CELL_CHARACTERS = 32_767  # Excel's limit
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_LIKE_AN_EXCEL_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")  # Excel shows _x0041_ as A
 _BREAKS_TSV = re.compile(r"[\t\r\n]")
 
 
@@ -186,30 +193,43 @@ def _write_parquet(rows: Rows, path: Path) -> None:
             writer.write(plain(part))
 
 
+def _xlsx_text(value: Any, column: str) -> str:
+    """Return a value as the text of a cell, with the characters that XML forbids spelled out."""
+    text = _NOT_IN_XML.sub(lambda match: ascii(match[0])[1:-1], str(value))
+    text = _LIKE_AN_EXCEL_ESCAPE.sub("_x005F_", text)
+    if len(text) > CELL_CHARACTERS // 2 and len(text.encode("utf-16-le")) > 2 * CELL_CHARACTERS:
+        raise OptionError(
+            f"a cell of the column {column[:40]!r} has {len(text):,} characters, and Excel holds "
+            f"at most {CELL_CHARACTERS:,}. Write .tsv or .parquet."
+        )
+    return text
+
+
 def _write_xlsx(rows: Rows, path: Path) -> None:
     import openpyxl
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
 
     book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet()
+    sheet, names = book.create_sheet(), rows.schema.names
 
-    def cell(value: Any) -> Any:
-        if value is None or isinstance(value, int | float):
+    def cell(value: Any, column: str) -> Any:
+        is_short_integer = isinstance(value, int) and abs(value) < 10**15  # Excel keeps 15 digits
+        if value is None or is_short_integer or isinstance(value, float):
             return _finite(value)
-        text = ILLEGAL_CHARACTERS_RE.sub(lambda match: printable(match[0]), str(value))
-        made = WriteOnlyCell(sheet, text)
+        made = WriteOnlyCell(sheet, _xlsx_text(value, column))
         made.data_type = "s"  # or "=sum" is saved as a formula
         return made
 
-    sheet.append([cell(name) for name in rows.schema.names])
-    written = 0
-    for columns in _batches(rows):
-        written += len(columns[0])
-        if written > SHEET_ROWS:
-            sheet.close()
-            raise OptionError(f"a sheet holds at most {SHEET_ROWS:,} rows. Write .parquet or .tsv.")
-        for row in zip(*columns, strict=True):
-            sheet.append([cell(value) for value in row])
+    with closing(sheet):
+        sheet.append(list(map(cell, names, names)))
+        written = 0
+        for columns in _batches(rows):
+            if (written := written + len(columns[0])) > SHEET_ROWS:
+                raise OptionError(
+                    f"a sheet holds at most {SHEET_ROWS:,} rows. Write .parquet or .tsv."
+                )
+            for row in zip(*columns, strict=True):
+                sheet.append(list(map(cell, row, names)))
     book.save(path)
 
 
@@ -235,9 +255,25 @@ def format_of(path: Path) -> str:
     return suffix if suffix in FORMATS else "tsv"
 
 
+def _is_stream(path: Path) -> bool:
+    """Whether the path is a pipe or a device, such as /dev/stdout, and so cannot be replaced."""
+    is_descriptor = path.is_symlink() and path.absolute().parts[1] in ("dev", "proc")
+    return is_descriptor or path.parent == Path("/dev/fd") or (path.exists() and not path.is_file())
+
+
+def _mark_as_utf8(path: Path) -> None:
+    """Put a byte order mark before text that is not ASCII. Without it, Excel garbles accents."""
+    with open(path, "rb") as file:
+        if all(chunk.isascii() for chunk in iter(lambda: file.read(1 << 20), b"")):
+            return
+    with replacing(path) as marked, open(marked, "wb") as out, open(path, "rb") as file:
+        out.write(codecs.BOM_UTF8)
+        shutil.copyfileobj(file, out)
+
+
 def write_table(rows: Rows, path: Path | str, format: str | None = None) -> None:
     """Save rows, by default in the format of the file's suffix. A failure keeps the old file."""
-    path = Path(path)
+    path = Path(path).expanduser()
     format = format or format_of(path)
     check_choice("format", format, FORMATS)
 
@@ -248,9 +284,11 @@ def write_table(rows: Rows, path: Path | str, format: str | None = None) -> None
             with open(target, "w", encoding="utf-8", newline="") as out:
                 TEXT_WRITERS[format](rows, out)
 
-    check_result_file(path)
-    if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
+    if _is_stream(path):
+        check_result_file(path)
         write(path)
-    else:
-        with replacing(path) as temporary:
-            write(temporary)
+        return
+    with writing_results(path.resolve() if path.is_symlink() else path) as (temporary,):
+        write(temporary)
+        if format == "csv":
+            _mark_as_utf8(temporary)

@@ -1,5 +1,7 @@
 """Whole views and tables, for export."""
 
+import shutil
+import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,7 @@ import pyarrow as pa
 
 from ..schema.catalog import literal, statements_for, written
 from ..schema.database import Database, connect, short_errors
+from ..schema.result_files import scratch_folder
 
 BATCH_ROWS = 100_000
 
@@ -15,7 +18,7 @@ BATCH_ROWS = 100_000
 def whole_view(db: Database, view: str) -> Iterator[pa.RecordBatch]:
     db.define([view.removesuffix("()")])
     with short_errors():
-        yield from db.connection.cursor().sql(f"FROM {view}").to_arrow_reader(BATCH_ROWS)
+        yield from db.cursor().sql(f"FROM {view}").to_arrow_reader(BATCH_ROWS)
 
 
 def sources(db: Database) -> list[dict[str, Any]]:
@@ -30,11 +33,22 @@ def view_to_parquet(db: Database, view: str, path: Path, footer: Mapping[str, st
     if entries := ", ".join(f"{literal(key)}: {literal(text)}" for key, text in footer.items()):
         options += f", KV_METADATA {{{entries}}}"
     with short_errors():
-        db.connection.execute(f"COPY {view} TO {literal(str(path))} ({options})")
+        db.connection.execute(f"COPY {view} TO {literal(str(path.absolute()))} ({options})")
 
 
 def to_duckdb(db: Database, path: Path) -> None:
-    """In the storage format of DuckDB 1.4, the oldest that can run these macros."""
+    """Write a database in the format of DuckDB 1.4, the oldest that can run these macros."""
+    path = path.absolute()
+    if {"?", "\\"}.isdisjoint(path.as_posix()):
+        _write_duckdb(db, path)
+        return
+    # DuckDB takes these characters for parts of a URL or of a Windows path.
+    with scratch_folder(Path(tempfile.gettempdir())) as folder:
+        _write_duckdb(db, folder / path.name)
+        shutil.move(folder / path.name, path)
+
+
+def _write_duckdb(db: Database, path: Path) -> None:
     with short_errors(), connect() as target:
         target.execute(
             f"ATTACH {literal(str(path))} AS export (STORAGE_VERSION 'v1.4.0'); USE export"

@@ -1,6 +1,5 @@
 """The definitions of all tables, macros and views: those in the .sql files, and their glue."""
 
-import glob
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -32,6 +31,11 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def exact_file(path: Path) -> str:
+    """Return an item for `read_parquet([...])`. DuckDB would take a plain string for a pattern."""
+    return f"{{'filename': {literal(str(path))}}}"
+
+
 @cache
 def written(file: str) -> dict[str, Definition]:
     text = Path(__file__).with_name(file).read_text(encoding="utf-8")
@@ -54,7 +58,7 @@ def _stored(table: str, index: Path, segments: Sequence[Segment], weights: bool)
     for segment in segments:
         for path in segment.paths(index, table.removeprefix("stored_")):
             paths = files.setdefault((segment.corpus, segment.format), [])
-            paths.append(literal(glob.escape(str(path))))
+            paths.append(exact_file(path))
     scans = []
     for (corpus, format), paths in files.items():
         typed = ", ".join(

@@ -1,11 +1,37 @@
 """Writing a file so that it is either whole or absent, and checksumming one."""
 
+import errno
 import os
-from collections.abc import Iterator
+import re
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
+Result = TypeVar("Result")
 TEMPORARY_SUFFIX = ".partial"
+_TEMPORARY_NAME = re.compile(r"\.[0-9a-f]{12}\.partial")
+RETRY_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)  # seconds
+
+
+def retrying(action: Callable[..., Result], *arguments: Any) -> Result:
+    """Call `action`, and try again for about two seconds if it is refused access.
+
+    Windows cannot replace a file while a reader or a virus scanner has it open, nor open one
+    while it is being replaced.
+    """
+    for pause in RETRY_PAUSES:
+        try:
+            return action(*arguments)
+        except PermissionError:
+            time.sleep(pause)
+    return action(*arguments)
+
+
+def is_temporary(path: Path) -> bool:
+    """Whether the file has the kind of name that `replacing` gives."""
+    return bool(_TEMPORARY_NAME.fullmatch(path.name))
 
 
 @contextmanager
@@ -20,7 +46,7 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
         if durable:
             with open(temporary, "rb+") as written:
                 os.fsync(written.fileno())
-        os.replace(temporary, path)
+        retrying(os.replace, temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
 
@@ -31,11 +57,15 @@ def sync_folder(folder: Path) -> None:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # as on some network drives
+                raise
         finally:
             os.close(descriptor)
 
 
 def checksum(path: Path) -> str:
+    """Return the hash of a file's content, in hexadecimal."""
     import xxhash
 
     hasher = xxhash.xxh3_128()

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from .errors import OptionError, StoreError
+from .files import retrying
 from .migrations import upgrade_manifest
 
 FORMAT_VERSION = 2
@@ -128,7 +129,7 @@ def check_outside_index(path: Path) -> None:
     for folder in (path, *path.parents):
         if (folder / MANIFEST).exists() and (folder / WRITER_LOCK).exists():
             own = (MANIFEST, WRITER_LOCK, SEGMENTS, GENERATIONS, STAGING)
-            if path == folder or path.relative_to(folder).parts[0] in own:
+            if path == folder or path.relative_to(folder).parts[0].lower() in own:
                 raise OptionError(f"{path} belongs to an index. Write somewhere else.")
 
 
@@ -154,7 +155,7 @@ def read_manifest(index: Path) -> Manifest:
         state = "is not a themafit index" if index.exists() else "does not exist"
         raise StoreError(f"{index} {state}. `themafit ingest` makes one in a new or empty folder.")
     try:
-        entries = json.loads(path.read_bytes())
+        entries = json.loads(retrying(path.read_bytes))
         version = entries.pop("themafit_format")
         if version > FORMAT_VERSION:
             raise StoreError(

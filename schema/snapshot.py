@@ -16,10 +16,12 @@ UNFINISHED = "unfinished.json"
 
 
 def generation_file(index: Path, generation: int) -> Path:
+    """Return the copy of the manifest that readers of this generation lock."""
     return index / GENERATIONS / f"{generation:08}.json"
 
 
 def check_intact(path: Path, segment: Segment) -> Path:
+    """Return the path of a segment's file, after checking it against its checksum."""
     if not path.is_file() or checksum(path) != segment.parts[path.name][1]:
         raise StoreError(f"{path} is damaged or missing. Run `themafit verify` on its index.")
     return path
@@ -43,7 +45,7 @@ class Snapshot:
     def _lock(self) -> IO[bytes] | None:
         try:
             lock = open(generation_file(self.path, self.manifest.generation), "rb")  # noqa: SIM115
-        except FileNotFoundError:
+        except (FileNotFoundError, PermissionError):  # on Windows, it is being deleted
             return None
         # Where the file system has no locks, no writer can start either.
         with suppress(portalocker.LockException, OSError):
@@ -51,7 +53,7 @@ class Snapshot:
         return lock
 
     def damage(self, *, thorough: bool) -> list[tuple[Path, str, str]]:
-        """Each faulty file, its corpus and its fault. `thorough` reads every byte."""
+        """Return each faulty file, its corpus and its fault. `thorough` reads every byte."""
         faults = []
         for segment in (*self.manifest.segments, *(self.manifest.texts if thorough else ())):
             folder = self.path / SEGMENTS / segment.name
@@ -65,7 +67,7 @@ class Snapshot:
 
 
 def unfinished_ingests(index: Path) -> dict[str, list[list[str]]]:
-    """For each incomplete corpus, the paths given to the commands that have not finished."""
+    """Return, for each incomplete corpus, the paths given to its unfinished commands."""
     found = {}
     for marker in (index / STAGING).glob(f"*/{UNFINISHED}"):
         with suppress(OSError, ValueError):  # the writer has just finished

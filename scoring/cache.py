@@ -7,7 +7,6 @@ deleted are those that an entry lists in its `contents.txt`, in a folder named w
 import logging
 import os
 import re
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +17,9 @@ import platformdirs
 import pyarrow as pa
 import xxhash
 
+from ..schema.files import retrying
 from ..schema.manifest import VERSION
+from ..schema.result_files import scratch_folder
 
 log = logging.getLogger("themafit")
 
@@ -27,8 +28,6 @@ LIMIT_BYTES = 10 * 10**9
 _CONTENTS = "contents.txt"
 _ENTRY_NAME = re.compile(r"themafit-.+-[0-9a-f]{32}")
 _ARRAY_NAME = re.compile(r"[^/\\]+\.(npy|arrow)")
-_PARTIAL = "themafit-partial-"
-_ABANDONED_SECONDS = 24 * 3600
 
 
 def cache_folder() -> Path:
@@ -98,18 +97,15 @@ def _delete(entry: Path) -> None:
 
 
 def _evict(keep: Path) -> None:
-    """Delete the entries used longest ago, down to the limit, and those of killed processes."""
+    """Delete the entries used longest ago, until the rest are within the limit."""
     found = []
     for entry in keep.parent.glob("themafit-*"):
         with suppress(OSError):  # another process has just deleted it
             size = sum(file.stat().st_size for file in _listed_files(entry) if file.exists())
             found.append((entry.stat().st_mtime, size, entry))
     total = 0
-    for last_used, size, entry in sorted(found, reverse=True):
-        if entry.name.startswith(_PARTIAL):
-            if time.time() - last_used > _ABANDONED_SECONDS:
-                _delete(entry)
-        elif (total := total + size) > LIMIT_BYTES and entry != keep:
+    for _, size, entry in sorted(found, reverse=True):
+        if (total := total + size) > LIMIT_BYTES and entry != keep:
             _delete(entry)
 
 
@@ -121,27 +117,21 @@ def _publish(partial: Path, entries: list[Path]) -> Path:
         _delete(entry)
         if not os.path.lexists(entry):
             with suppress(OSError):
-                return partial.rename(entry)
+                return retrying(partial.rename, entry)
     raise FileExistsError(f"{entries[-1].name} is in the way")
 
 
 def _save(entries: list[Path], arrays: Arrays) -> None:
-    partial = cache_folder() / f"{_PARTIAL}{os.urandom(16).hex()}"
-    partial.mkdir(parents=True)
+    cache_folder().mkdir(parents=True, exist_ok=True)
     files = {
         name + (".npy" if isinstance(array, np.ndarray) else ".arrow"): array
         for name, array in arrays.items()
     }
-    try:
+    with scratch_folder(cache_folder()) as partial:
         (partial / _CONTENTS).write_text("\n".join(files), encoding="utf-8")
         for name, array in files.items():
             _write(partial / name, array)
         entry = _publish(partial, entries)
-    finally:
-        _delete(partial)
-        with suppress(OSError):  # a full disk stopped even the list of contents
-            (partial / _CONTENTS).unlink(missing_ok=True)
-            partial.rmdir()
     _evict(entry)
 
 

@@ -1,13 +1,16 @@
 """The published sets. They are not ours to redistribute, so each is downloaded on first use."""
 
 import hashlib
+import io
 import logging
 import os
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ..schema.errors import InputError, ThemafitError
+from ..schema.files import replacing
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +58,8 @@ class DownloadError(ThemafitError):
 
 @dataclass(frozen=True)
 class Origin:
+    """Where a published file is kept, and its hash."""
+
     repository: str
     commit: str
     path: str
@@ -62,18 +67,20 @@ class Origin:
 
     @property
     def url(self) -> str:
+        """The file's address, on the mirror that THEMAFIT_DATA_URL names if it is set."""
         base = (os.environ.get("THEMAFIT_DATA_URL") or DEFAULT_URL).rstrip("/")
         return f"{base}/{self.repository}/{self.commit}/{self.path}"
 
 
 @cache
 def manifest() -> dict[str, Origin]:
+    """Return the origin of each published file, by its path in the data folder."""
     lines = Path(__file__).with_name("manifest.tsv").read_text(encoding="utf-8").splitlines()
     return {file: Origin(*origin) for file, *origin in map(str.split, lines[1:])}
 
 
 def implied_role(data: bytes) -> str | None:
-    """The role that a published file without one is about, if this is an exact copy of it."""
+    """Return the rated role, if `data` is a published file that does not name it."""
     digest = hashlib.sha256(data).hexdigest()
     return next(
         (r for file, r in _IMPLIED_ROLES.items() if manifest()[file].sha256 == digest), None
@@ -81,6 +88,7 @@ def implied_role(data: bytes) -> str | None:
 
 
 def data_folder() -> Path:
+    """Return the folder where published sets are kept."""
     if folder := os.environ.get("THEMAFIT_DATA"):
         return Path(folder).expanduser()
     from platformdirs import user_data_path
@@ -89,11 +97,14 @@ def data_folder() -> Path:
 
 
 def fetch(file: str) -> Path:
-    """The local copy of a file in the manifest, with its hash checked."""
+    """Return the local copy of a published file, downloading it if needed. Checks its hash."""
     origin, path = manifest()[file], data_folder() / file
     try:
         if not path.exists():
-            _store(_download(origin, path), path)
+            content = _download(origin, path)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as temporary:
+                temporary.write_bytes(content)
         elif hashlib.sha256(path.read_bytes()).hexdigest() != origin.sha256:
             raise InputError(
                 path,
@@ -108,34 +119,25 @@ def fetch(file: str) -> Path:
     return path
 
 
-def _download(origin: Origin, path: Path) -> bytes:
-    from http.client import HTTPException
-    from urllib.request import urlopen
+class _LimitedBuffer(io.BytesIO):
+    def write(self, data: Any) -> int:
+        if self.tell() > MAX_DOWNLOAD_BYTES:
+            raise ValueError(f"it is over {MAX_DOWNLOAD_BYTES:,} bytes long")
+        return super().write(data)
 
-    def failure(cause: object) -> DownloadError:
-        return DownloadError(
-            f"cannot download {origin.url}: {cause}. Try again, or save that file as {path}."
-        )
+
+def _download(origin: Origin, path: Path) -> bytes:
+    """Return the file's content. pooch brings its own certificates, which macOS's Python lacks."""
+    import pooch
 
     log.info("Downloading %s", origin.url)
+    content = _LimitedBuffer()
     try:
-        with urlopen(origin.url, timeout=TIMEOUT_SECONDS) as response:
-            data: bytes = response.read(MAX_DOWNLOAD_BYTES)
-            promised = int(response.headers.get("Content-Length", 0))
-    except (OSError, HTTPException, ValueError) as error:
-        raise failure(error) from error
-    if len(data) < promised <= MAX_DOWNLOAD_BYTES:
-        raise failure(f"it was cut off after {len(data)} of {promised} bytes")
-    if (digest := hashlib.sha256(data).hexdigest()) != origin.sha256:
-        raise failure(f"its SHA-256 is {digest}, not {origin.sha256}")
-    return data
-
-
-def _store(data: bytes, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.urandom(8).hex()}")
-    try:
-        partial.write_bytes(data)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+        pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)(origin.url, content, None)
+        if (digest := hashlib.sha256(content.getvalue()).hexdigest()) != origin.sha256:
+            raise ValueError(f"its SHA-256 is {digest}, not {origin.sha256}")
+    except (OSError, ValueError) as error:
+        raise DownloadError(
+            f"cannot download {origin.url}: {error}. Try again, or save that file as {path}."
+        ) from error
+    return content.getvalue()

@@ -1,6 +1,5 @@
 """From files of counts to the tables of an index, with each link's two directions made one."""
 
-import glob
 import logging
 import re
 from collections.abc import Iterator, Mapping
@@ -10,7 +9,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...schema.catalog import literal
+from ...schema.catalog import exact_file
 from ...schema.errors import InputError
 from ...schema.words import VERB_LINK
 from .count_files import CountFile, read_counts
@@ -57,7 +56,7 @@ _SEMANTIC_ROLE = re.compile(r"([CR]-)?ARG")
 
 
 def _scan(path: Path) -> str:
-    return f"read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"
+    return f"read_parquet([{exact_file(path)}], hive_partitioning = false)"
 
 
 class ImportTables:

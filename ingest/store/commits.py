@@ -12,7 +12,7 @@ from typing import Any
 import portalocker
 
 from ...schema.errors import StoreError
-from ...schema.files import TEMPORARY_SUFFIX, replacing, sync_folder
+from ...schema.files import is_temporary, replacing, retrying, sync_folder
 from ...schema.manifest import (
     GENERATIONS,
     MANIFEST,
@@ -29,10 +29,6 @@ from ...schema.manifest import (
 from ...schema.snapshot import generation_file
 
 SEGMENT_PREFIX = "segment-"
-
-
-def _is_leftover(path: Path) -> bool:
-    return path.name.startswith(".") and path.name.endswith(TEMPORARY_SUFFIX)
 
 
 def _write(path: Path, manifest: Manifest) -> None:
@@ -82,7 +78,7 @@ class Store:
         target = self.path / SEGMENTS / name
         target.mkdir(parents=True)
         for part in segment.parts:
-            os.replace(folder / part, target / part)
+            retrying(os.replace, folder / part, target / part)
         sync_folder(target)
         sync_folder(target.parent)
         return replace(segment, name=name)
@@ -115,7 +111,7 @@ class Store:
             if folder.name not in used:
                 shutil.rmtree(folder, ignore_errors=True)
         for folder in (self.path, self.path / GENERATIONS):
-            for file in filter(_is_leftover, folder.glob(".*")):
+            for file in filter(is_temporary, folder.glob(".*")):
                 file.unlink()
 
 
@@ -134,7 +130,8 @@ def _prepare_folder(path: Path) -> None:
     if path.exists() and not path.is_dir():
         raise StoreError(f"{path} is a file. The index comes first: themafit ingest INDEX FILE...")
     path.mkdir(parents=True, exist_ok=True)
-    others = [p.name for p in path.iterdir() if p.name != WRITER_LOCK and not _is_leftover(p)]
+    ignored = (WRITER_LOCK, ".DS_Store")  # macOS puts the second in any folder that it shows
+    others = [p.name for p in path.iterdir() if p.name not in ignored and not is_temporary(p)]
     if others and MANIFEST not in others:
         raise StoreError(
             f"{path} is not a themafit index and is not empty, so nothing was written there. "

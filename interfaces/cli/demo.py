@@ -41,7 +41,7 @@ def _tour(ctx: click.Context) -> None:
     from .output import emit
 
     write_corpus(Path("everyday.conllu"))
-    Path("stimuli.csv").write_text(STIMULI)
+    Path("stimuli.csv").write_text(STIMULI, encoding="utf-8")
     group = ctx.find_root().command
     assert isinstance(group, click.Group)
     for purpose, line in TOUR.items():
@@ -73,7 +73,10 @@ def demo(ctx: click.Context, folder: Path | None) -> None:
     """
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
-        if any(folder.iterdir()):
+        if any(path.name != ".DS_Store" for path in folder.iterdir()):
             raise OptionError(f"{folder} is not empty. Name a new folder.")
-    with tempfile.TemporaryDirectory() as temporary, chdir(folder or temporary):
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary,
+        chdir(folder or temporary),
+    ):
         _tour(ctx)

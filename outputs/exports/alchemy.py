@@ -131,6 +131,8 @@ def _export(db: Database, engine: sa.Engine, views: Sequence[str], overwrite: bo
     staged = {view: f"{view}_{os.urandom(4).hex()}" for view in views}
     try:
         with engine.begin() as connection:
+            if engine.name == "sqlite":  # or a killed export would leave its first table
+                connection.exec_driver_sql("BEGIN")
             for view, name in staged.items():
                 _copy(db, view, connection, name)
             for view, name in staged.items():

@@ -4,7 +4,6 @@ import json
 import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
@@ -17,8 +16,8 @@ from ...queries import exporting
 from ...schema.catalog import written
 from ...schema.database import Database
 from ...schema.errors import OptionError, check_choice
-from ...schema.files import replacing
 from ...schema.manifest import EXPORT_NOTES, EXPORT_SOURCES, check_outside_index
+from ...schema.result_files import writing_results
 from ...schema.words import CONTEXT_SEPARATOR, without_spaces
 from ...scoring.engine import Engine
 from ...scoring.prototypes.settings import PrototypeSettings
@@ -99,7 +98,7 @@ def _write_parquet(engine: Engine, views: Sequence[str], paths: list[Path]) -> N
             "sources": sources,
             "views": views,
         }
-        paths[-1].write_text(json.dumps(notes, indent=1))
+        paths[-1].write_text(json.dumps(notes, indent=1), encoding="utf-8")
 
 
 def _write_vectors(
@@ -175,15 +174,16 @@ def export(
         log.info("Wrote the tables %s", ", ".join(views))
         return
     targets = _targets(path, format, views)
-    for target in targets:
+    write_ahead_log = Path(f"{path}.wal")
+    for target in [*targets, write_ahead_log] if format == "duckdb" else targets:
         check_outside_index(target)
         if target.exists() and not overwrite:
             raise OptionError(f"{target} exists. Add --overwrite to replace it.")
     targets[0].parent.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        paths = [stack.enter_context(replacing(target)) for target in targets]
+    with writing_results(*targets) as paths:
         if format == "duckdb":
             exporting.to_duckdb(db, paths[0])
+            write_ahead_log.unlink(missing_ok=True)  # DuckDB would replay it into the new file
         elif format == "parquet":
             _write_parquet(engine, views, paths)
         elif format == "dissect":

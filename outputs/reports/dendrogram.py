@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...schema.errors import OptionError
-from ...schema.files import replacing
+from ...schema.result_files import writing_results
 from ...schema.words import printable, split_word
 from ...scoring.prototypes.clustering import Array, dendrogram
 from .figures import COLOURS, new_figure, render_figure
@@ -29,7 +29,7 @@ def save_dendrogram(table: pa.Table, gram: Array, title: str, path: Path) -> Non
         raise OptionError(f"cannot draw {path}. End its name in .png, .pdf or .svg.")
     image = render_figure(dendrogram_figure(table, gram, title), format)
     try:
-        with replacing(path) as temporary:
+        with writing_results(path) as (temporary,):
             temporary.write_bytes(image)
     except OSError as error:
         raise OptionError(f"cannot write {path}: {error.strerror or error}.") from error

@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from ...schema.errors import OptionError
+from ...schema.result_files import move_into_place, scratch_folder
 
 RECORD = "provenance.json"
 _FILES_KEY = "report_files"
@@ -24,8 +24,7 @@ def staged_report(folder: Path, provenance: Mapping[str, object]) -> Iterator[Pa
         raise OptionError(f"{folder} is a file, and a report is a folder. Choose another name.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".report-") as name:
-            staging = Path(name)
+        with scratch_folder(folder) as staging:
             yield staging
             _write_record(staging, provenance)
             _publish(staging, folder)
@@ -53,11 +52,11 @@ def _publish(staging: Path, folder: Path) -> None:
                 f"{target} is not as an earlier report left it, so nothing was overwritten. "
                 "Move it, or choose another folder."
             )
-    for name in earlier.difference(names):
-        (folder / name).unlink()
     # The record goes last: until then it describes the files that have not yet been replaced.
-    for name in sorted(names, key=lambda name: name == RECORD):
-        (staging / name).replace(folder / name)
+    names.sort(key=lambda name: name == RECORD)
+    move_into_place([staging / name for name in names], [folder / name for name in names])
+    for name in earlier.difference(names):
+        (folder / name).unlink(missing_ok=True)
 
 
 def _earlier_files(folder: Path) -> set[str]:

@@ -8,8 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ...schema.files import replacing
-from ...schema.manifest import check_result_file
+from ...schema.result_files import writing_results
 from ...schema.words import printable
 from ..tables import text_width
 
@@ -73,6 +72,5 @@ def save_page(table: pa.Table, word: str, provenance: Mapping[str, object], path
     for relation, rows in _by_relation(table).items():
         part = pa.Table.from_pylist(rows).select(shown)
         report.table(relation, part, caption=relation, digits=1, compact=True)
-    check_result_file(path)
-    with replacing(path) as temporary:
+    with writing_results(path) as (temporary,):
         temporary.write_text(report.html(), encoding="utf-8")

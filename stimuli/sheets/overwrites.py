@@ -58,7 +58,7 @@ def _identity(path: str | os.PathLike[str]) -> Hashable:
     for name in (expanded, real):
         if os.path.exists(name):
             return _regular(os.stat(name))
-    return real
+    return real.casefold() if sys.platform in ("win32", "darwin") else real  # they ignore case
 
 
 def _standard_input() -> Hashable:

@@ -46,17 +46,6 @@ def test_eviction_spares_everything_that_the_cache_did_not_make(folder, monkeypa
     assert [path.read_text() for path in theirs] == ["scores.npy"] * len(theirs)
 
 
-def test_what_a_killed_process_left_is_deleted_a_day_later(folder):
-    for name, age in ("a", 0), ("b", None):
-        partial = folder / f"themafit-partial-{name * 32}"
-        partial.mkdir()
-        (partial / "contents.txt").write_text("x.npy\ny.npy")
-        (partial / "x.npy").write_bytes(b"half")
-        os.utime(partial, None if age is None else (age, age))
-    cache.cached("space", 1, arrays)
-    assert [p.name[-1] for p in folder.glob("themafit-partial-*")] == ["b"]
-
-
 def test_entries_are_as_readable_as_the_users_other_files(folder):
     cache.cached("space", 1, arrays)
     (entry,) = folder.iterdir()

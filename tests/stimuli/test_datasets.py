@@ -98,7 +98,7 @@ def test_downloads_once(server, folder):
     [
         ((200, CONTENT.upper(), len(CONTENT)), "its SHA-256 is"),
         ((404, b"", 0), "404"),
-        ((200, CONTENT[:10], len(CONTENT)), "cut off after 10 of"),
+        ((200, CONTENT[:10], len(CONTENT)), "10 bytes read"),
     ],
 )
 def test_failed_download_leaves_nothing(server, folder, reply, cause):
