@@ -125,7 +125,7 @@ _SETTINGS: dict[str, tuple[click.ParamType[Any] | None, str]] = {
     "smoothing": (click.FLOAT, "Raise context counts to this power, such as 0.75."),
     "context_pos": (click.STRING, "The words that are contexts. Default: n,v,j,r."),
     "dimensions": (_COUNT, "Reduce the space to this size by SVD."),
-    "vectors": (click.Path(), "Pretrained vectors: word2vec or GloVe text, or .npz."),
+    "vectors": (click.Path(), "Pretrained vectors: word2vec, GloVe, fastText .vec or .npz."),
 }
 SPACE = tuple(_SETTINGS)[tuple(_SETTINGS).index("min_count") :]
 

@@ -185,9 +185,9 @@ class Space:
         return _vectors(cache.cached("space", self._key, self._build))
 
     def _pretrained(self, words: Sequence[str]) -> Vectors:
-        from .pretrained import load_pretrained
+        from .pretrained import pretrained_for
 
-        found, dense = load_pretrained(self.pretrained, self.progress).vectors_of(words)
+        found, dense = pretrained_for(self.db, self.pretrained, self.progress).vectors_of(words)
         return Vectors(pa.array(found, pa.string()), dense, row_norms(dense))
 
     def covering(self, words: Collection[str]) -> Vectors:

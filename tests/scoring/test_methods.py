@@ -327,7 +327,7 @@ def test_pretrained_vectors_are_a_space_and_cover_unknown_words(index, plain, tm
 def test_a_bad_file_of_vectors_names_its_line(index, tmp_path):
     path = write(tmp_path / "v.txt", "a 1 2\n. . . 3 4\nb 5\nc 7 8\n")
     assert (
-        "v.txt:3: expected a word in UTF-8 and 2 numbers"
+        "v.txt:3: expected a word and 2 numbers"
         in run("similar", index.path, "noun1", "--vectors", path).stderr
     )
 
