@@ -2,17 +2,14 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 from ..schema.errors import InputError, OptionError, check_choice
 from ..schema.manifest import LINK_KINDS, RULES_VERSION, Corpus, Extraction
-from ..schema.progress import Meter, Progress
-from . import findings
-from .execute.batches import Findings
-from .execute.jobs import plan_jobs
+from ..schema.progress import Progress
+from .counted_files import Work, count_files
 from .execute.resources import Budget, explaining_memory, plan_budget
 from .execute.workers import Workers
 from .extract.schemes import SCHEMES
@@ -25,7 +22,6 @@ from .store.ledger import Ledger
 from .store.maintenance import compact
 from .store.publishing import publish
 from .store.records import Record
-from .store.runs import Run
 from .store.staging import staging
 
 log = logging.getLogger("themafit")
@@ -45,6 +41,7 @@ class Options:
     encoding: str | None = None
     links: str | None = None
     window: int | None = None
+    text: bool | None = None
     as_new: bool = False
     skip_malformed: bool = False
     parse: str | None = None
@@ -123,57 +120,25 @@ def _workers(budget: Budget, scheduler: str | None, index: Path) -> Iterator[Wor
         yield workers
 
 
-def _count(
-    sources: list[Source],
-    extraction: Extraction,
-    folder: Path,
-    workers: Workers,
-    progress: Progress | None,
-    skip_malformed: bool,
-) -> tuple[list[Run], list[Record]]:
-    for source in sources:
-        if extraction.links != "syntax" and source.layout.predicate is None:
-            raise InputError(
-                source.file.name,
-                None,
-                f"the index takes its links from semantic roles, and {source.layout.name} has "
-                "none. Use CoNLL-2009 or Universal PropBank files.",
-            )
-    meter = Meter(progress, "Counting", sum(source.file.size for source in sources), "B")
-    jobs = plan_jobs(sources, extraction, folder, workers.count, workers.batch_bytes)
-    runs, resumed, found = [], 0, [Findings() for _ in sources]
-    with closing(workers.run(jobs)) as results:
-        for counted in chain.from_iterable(results):
-            runs.append(counted.run)
-            resumed += counted.resumed
-            for number, more in counted.findings:
-                found[number].add(more)
-            for number, digest in counted.digests.items():
-                sources[number].digest = sources[number].digest or digest
-            meter.advance(counted.size_on_disk)
-    if resumed:
-        log.info("Went on from an earlier attempt: %d of %d batches were done", resumed, len(runs))
-    findings.review(sources, found, links=extraction.links, skip_malformed=skip_malformed)
-    return runs, list(map(_record, sources, found))
-
-
-def _record(source: Source, found: Findings) -> Record:
-    assert source.digest is not None
-    file, layout = source.file, source.layout
-    parses_head, parses_digest = source.parses or ("", "")
-    return Record(
-        *(file.origin, file.size, file.modified, source.head, source.digest),
-        format=layout.name,
-        scheme=source.scheme,
-        columns=layout.column_names if layout.name == "custom" else "",
-        encoding=file.encoding or "",
-        parser=source.parser,
-        parses_head=parses_head,
-        parses_digest=parses_digest,
-        sentences=found.sentences,
-        tokens=found.tokens,
-        left_out=found.left_out,
+def _add(work: Work, sources: list[Source], options: Options) -> list[Record]:
+    store, corpus = work.store, options.corpus
+    keep_text = (
+        not store.manifest.corpus(corpus).counts_only if options.text is None else options.text
     )
+    about = with_counts_added(
+        store.manifest, corpus, Corpus(RULES_VERSION, not keep_text), "new text"
+    )
+    new = count_files(work, sources, keep_text=keep_text, skip_malformed=options.skip_malformed)
+    segments = publish(
+        store, work.folder, corpus, new.runs, new.records, work.workers, work.progress, new.hashes()
+    )
+    store.commit(
+        [*store.manifest.segments, *segments],
+        texts=(*store.manifest.texts, *new.publish_text(work, corpus)),
+        extraction=work.extraction,
+        about=about,
+    )
+    return new.records
 
 
 def ingest(
@@ -223,13 +188,7 @@ def ingest(
                     paths[0], None, "no parsed sentences here. For raw text, use --parse."
                 )
             if sources:
-                about = with_counts_added(store.manifest, corpus, Corpus(RULES_VERSION), "new text")
-                runs, records = _count(
-                    sources, extraction, folder, workers, progress, options.skip_malformed
-                )
-                segments = publish(store, folder, corpus, runs, records, workers, progress)
-                store.commit(
-                    [*store.manifest.segments, *segments], extraction=extraction, about=about
-                )
+                work = Work(store, extraction, folder, workers, progress)
+                records = _add(work, sources, options)
         compact(store, workers, progress)
     return Added.of(corpus, records, len(skipped))

@@ -11,6 +11,7 @@ import pyarrow as pa
 from ..schema.catalog import literal, statements_for, written
 from ..schema.database import Database, connect, short_errors
 from ..schema.result_files import scratch_folder
+from ..schema.stored_text import TEXT_VIEWS
 
 BATCH_ROWS = 100_000
 
@@ -61,7 +62,10 @@ def _write_duckdb(db: Database, path: Path) -> None:
                 "* REPLACE (parse_filename(path) AS path)" if name == "stored_sources" else "*"
             )
             target.execute(f"CREATE TABLE {name} AS SELECT {columns} FROM ({query})")
-        for statement in statements_for(db.definitions, db.definitions, tables):
+        # Corpora are often licensed, so the text stays behind.
+        names = [name for name in db.definitions if name not in (*written("text.sql"), *TEXT_VIEWS)]
+        for statement in statements_for(names, db.definitions, tables):
             target.execute(statement)
         for view, definition in written("views.sql").items():
-            target.execute(f"COMMENT ON VIEW {view} IS {literal(definition.description)}")
+            if view not in TEXT_VIEWS:
+                target.execute(f"COMMENT ON VIEW {view} IS {literal(definition.description)}")

@@ -1,13 +1,15 @@
 """The definitions of all tables, macros and views: those in the .sql files, and their glue."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from .manifest import Segment
+from .manifest import SEGMENTS, Manifest, Segment
 from .migrations import has_column
+from .stored_text import first_ids, missing_text, numbered_texts
 
 _STATEMENT = re.compile(r"((?:^--.*\n)*)^(CREATE (TABLE|MACRO|VIEW) (\w+)[^;]*);", re.MULTILINE)
 _BY_CORPUS = {"words": "pooled_words", "triples": "pooled_triples", "plmi": "weighted_links"}
@@ -31,7 +33,7 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def exact_file(path: Path) -> str:
+def exact_file(path: Path | str) -> str:
     """Return an item for `read_parquet([...])`. DuckDB would take a plain string for a pattern."""
     return f"{{'filename': {literal(str(path))}}}"
 
@@ -95,7 +97,49 @@ def _is_chosen(segments: Sequence[Segment]) -> str:
     )
 
 
-def definitions(index: Path, segments: Sequence[Segment], weights: bool) -> dict[str, Definition]:
+def _stored_text(table: str, index: Path, manifest: Manifest, corpora: Sequence[str] | None) -> str:
+    """Return a query for a table of text.sql. Without any text, it fails with advice."""
+    files: dict[str, dict[str, int]] = {}  # by corpus: each file, and its first sentence_id
+    for segment, first in numbered_texts(manifest, corpora):
+        folder = index / SEGMENTS / segment.name
+        names = (name for name in segment.parts if name.startswith(table.removeprefix("stored_")))
+        paths = (exact_file(f"{folder}{os.sep}{name}") for name in names)
+        files.setdefault(segment.corpus, {}).update(
+            zip(paths, first_ids(segment, first), strict=False)
+        )
+    scans = [
+        f"SELECT {literal(corpus)} AS corpus, "
+        f"{list(firsts.values())}[file_index::BIGINT + 1]::BIGINT + sentence AS sentence_id, * "
+        f"FROM read_parquet([{', '.join(firsts)}], hive_partitioning = false)"
+        for corpus, firsts in files.items()
+    ]
+    if scans:
+        return " UNION ALL ".join(scans)
+    columns = written("text.sql")[table].sql.partition("(")[2]
+    advice = missing_text(manifest, corpora)
+    failure = f"error({literal(advice)})" if advice else "NULL"
+    row = f"STRUCT(corpus VARCHAR, sentence_id BIGINT, {columns}"
+    return f"SELECT unnest({failure}::{row}) WHERE {failure}"
+
+
+def text_definitions(
+    index: Path, manifest: Manifest, corpora: Sequence[str] | None
+) -> dict[str, Definition]:
+    """Return the tables and macros of text.sql, over the stored text of the chosen corpora."""
+    return written("text.sql") | {
+        name: Definition(
+            "TABLE", f"CREATE VIEW {name} AS {_stored_text(name, index, manifest, corpora)}"
+        )
+        for name, definition in written("text.sql").items()
+        if definition.kind == "TABLE"
+    }
+
+
+def definitions(
+    index: Path, manifest: Manifest, corpora: Sequence[str] | None
+) -> dict[str, Definition]:
+    """Return every table, macro and view over the chosen corpora of an index, by name."""
+    segments, weights = manifest.of(corpora), manifest.extraction.weights
     macros = {
         "holds_weights()": str(weights),
         "total(x)": "sum(x)" if weights else "sum(x)::BIGINT",
@@ -108,17 +152,18 @@ def definitions(index: Path, segments: Sequence[Segment], weights: bool) -> dict
         found[table] = Definition("TABLE", view, definition.description)
         name = table.replace("stored_", "pooled_")
         macros[f"{name}(chosen := NULL)"] = "TABLE " + _pooled(table, len(segments) == 1)
-    corpora = list(dict.fromkeys(literal(segment.corpus) for segment in segments)) or ["''"]
+    names = list(dict.fromkeys(literal(segment.corpus) for segment in segments)) or ["''"]
     for name, macro in _BY_CORPUS.items():
         parts = (
             f"SELECT {corpus} AS corpus, *, tokens_in({corpus}) AS tokens FROM {macro}([{corpus}])"
-            for corpus in corpora
+            for corpus in names
         )
         macros[f"{name}_by_corpus()"] = "TABLE " + " UNION ALL ".join(parts)
     for signature, body in macros.items():
         found[signature.partition("(")[0]] = Definition(
             "MACRO", f"CREATE MACRO {signature} AS {body}"
         )
+    found |= text_definitions(index, manifest, corpora)
     return found | written("measures.sql") | written("weights.sql") | written("views.sql")
 
 

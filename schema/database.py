@@ -68,7 +68,7 @@ class Database:
             if corpora is None or corpus in corpora:
                 raise StoreError(f"{path} is {fault}. Run `themafit verify` on the index.")
         self.segments = self.manifest.of(corpora)
-        self.definitions = definitions(snapshot.path, self.segments, self.holds_weights)
+        self.definitions = definitions(snapshot.path, self.manifest, corpora)
         self._defined: set[str] = set()
         self._lock = threading.RLock()
 

@@ -67,3 +67,26 @@ SELECT * EXCLUDE (tokens), per_million_of(count, tokens) AS per_million FROM tri
 -- The links of each corpus, weighted by that corpus's own marginals.
 CREATE VIEW corpus_plmi AS
 SELECT * EXCLUDE (tokens), per_million_of(count, tokens) AS per_million FROM plmi_by_corpus();
+
+-- One row per document of the stored text. metadata['genre'] reads a field.
+CREATE VIEW documents AS SELECT document, corpus, path, tokens, metadata FROM named_documents();
+
+-- One row per sentence of the stored text.
+CREATE VIEW sentences AS
+SELECT sentence_id, document, line, array_to_string(forms_of(tokens), ' ') AS text
+FROM stored_sentences
+JOIN (
+    SELECT document, unnest(range(sentence_id, sentence_id + sentences)) AS sentence_id
+    FROM named_documents()
+) USING (sentence_id);
+
+-- One row per occurrence of a verb in the stored text.
+CREATE VIEW events AS
+SELECT event_at(sentence_id, token) AS event, sentence_id, verb, frame, passive, negated,
+    intransitive
+FROM stored_events;
+
+-- The participants of each event, folded as in triples: the subject of a passive is its obj.
+CREATE VIEW arguments AS
+SELECT event_at(sentence_id, token) AS event, relation, filler
+FROM stored_occurrences WHERE ends_with(target, '-v') AND is_argument(relation);

@@ -6,6 +6,7 @@ import sys
 from click.testing import CliRunner
 
 from themafit.interfaces.cli.main import cli
+from themafit.schema.manifest import read_manifest
 
 ODD = ["o'clock", "<b>", "=sum", "-1", "\x1b[31m"]
 THEMAFIT = [sys.executable, "-m", "themafit"]
@@ -86,6 +87,12 @@ def rows(index, query):
 
 def counts(index, views=COUNT_VIEWS):
     return {view: sorted(rows(index, f"FROM {view}")) for view in views}
+
+
+def assert_no_spare_segments(index):
+    manifest = read_manifest(index.path)
+    live = {segment.name for segment in (*manifest.segments, *manifest.texts)}
+    assert {folder.name for folder in (index.path / "segments").iterdir()} == live
 
 
 def triples(index):

@@ -19,6 +19,7 @@ from ..extract.semantic_roles import is_known_role
 from ..read.layouts import Layout
 from ..read.rows import Block, NotUtf8Error, RoleCells, Rows, concatenate, read_block
 from ..read.sentences import find_sentences
+from ..text.staged import BatchText
 from .pieces import Piece
 
 BLOCK_BYTES = 1 << 21  # what is scanned at once, to stay in the processor's cache
@@ -103,11 +104,12 @@ def _count_roles(roles: RoleCells, first_token: Array, findings: list[Findings])
 
 def count_batch(
     pieces: list[Piece], layout: Layout, scheme: Scheme, extraction: Extraction
-) -> tuple[Counts, list[Findings]]:
-    """The counts of all the pieces, and the findings of each."""
+) -> tuple[Counts, list[Findings], BatchText]:
+    """Return the counts of all the pieces, the findings of each, and the text to keep."""
     piece_lines = np.cumsum([0, *(piece.lines for piece in pieces)])
     rows = _read(pieces, piece_lines, layout, extraction.links)
     sentences = find_sentences(rows, layout, piece_lines)
+    marks = rows.marks
     del rows
     lexicon = build_lexicon(sentences.word.values, layout)
     numbers, spellings = encode(sentences.label.values)
@@ -148,4 +150,5 @@ def count_batch(
         _count_roles(sentences.roles, first_token, findings)
     token_labels = labels[numbers].take(sentences.label.codes)
     found = find_occurrences(sentences, token_labels, lexicon, scheme, extraction.links)
-    return tally(found, extraction), findings
+    tallied, links = tally(found, extraction)
+    return tallied, findings, BatchText(sentences, layout, found, links, piece_lines, marks)

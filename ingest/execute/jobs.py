@@ -1,7 +1,7 @@
 """Cutting files into batches at sentence starts, and counting each batch once."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
@@ -12,8 +12,10 @@ from ..read.layouts import Layout
 from ..read.sources import Source
 from ..store.runs import Run, find_run, write_run
 from ..store.staging import name_for
+from ..text.staged import StagedText, stage_text
 from .batches import BLOCK_BYTES, Findings, count_batch
 from .pieces import Piece, halves, read_pieces, without_sentence
+from .workers import Workers
 
 SMALLEST_BATCH = 1 << 22
 
@@ -31,6 +33,7 @@ class Batch:
 @dataclass
 class Counted:
     run: Run
+    text: StagedText
     findings: list[tuple[int, Findings]]
     digests: dict[int, str]
     size_on_disk: int
@@ -64,6 +67,7 @@ class CountingJob:
     extraction: Extraction
     folder: Path
     batch_bytes: int
+    keep_text: bool
 
     @property
     def expected_items(self) -> int:
@@ -101,32 +105,43 @@ class CountingJob:
     def _count(self, batch: Batch) -> Counted:
         """A run is named after its text and settings, so one that is found is never stale."""
         source = self.sources[batch.sources[0]]
-        settings = (source.layout, source.scheme, self.extraction, VERSION)
+        settings = (source.layout, source.scheme, self.extraction, self.keep_text, VERSION)
         path = self.folder / name_for(batch.identity, settings)
-        run = earlier = find_run(path)
-        if run is None:
+        run = find_run(path)
+        resumed = run is not None and StagedText(path, *run.notes["text"]).is_intact()
+        if run is None or not resumed:
             scheme = SCHEMES[source.scheme]
-            counts, found = count_batch(batch.pieces, source.layout, scheme, self.extraction)
-            run = write_run(path, counts, [vars(findings) for findings in found])
+            counts, found, text = count_batch(batch.pieces, source.layout, scheme, self.extraction)
+            pieces = [(piece.first_line, piece.text) for piece in batch.pieces]
+            staged = stage_text(path, text, pieces, keep_text=self.keep_text)
+            notes = {"findings": list(map(vars, found)), "text": astuple(staged)[1:4]}
+            run = write_run(path, counts, notes)
+        order = (min(self.sources), batch.sources[0], batch.pieces[0].first_line)
         batch.pieces.clear()
-        findings = [Findings(**note) for note in run.notes]
+        findings = [Findings(**note) for note in run.notes["findings"]]
         for entry in findings:
             entry.faults = [(line, cause) for line, cause in entry.faults]
         return Counted(
             Run(run.path, run.tables, run.names, None),
+            replace(StagedText(path, *run.notes["text"]), sources=batch.sources, order=order),
             list(zip(batch.sources, findings, strict=True)),
             batch.digests,
             batch.size_on_disk,
-            resumed=earlier is not None,
+            resumed=resumed,
         )
 
 
 def plan_jobs(
-    sources: list[Source], extraction: Extraction, folder: Path, workers: int, batch_bytes: int
+    sources: list[Source],
+    extraction: Extraction,
+    folder: Path,
+    workers: Workers,
+    *,
+    keep_text: bool,
 ) -> list[CountingJob]:
     """Enough jobs and batches for every worker, and no more than that needs."""
-    share = sum(source.file.size for source in sources) // (2 * workers) + 1
-    batch_bytes = min(batch_bytes, max(SMALLEST_BATCH, 1 << share.bit_length() - 1))
+    share = sum(source.file.size for source in sources) // (2 * workers.count) + 1
+    batch_bytes = min(workers.batch_bytes, max(SMALLEST_BATCH, 1 << share.bit_length() - 1))
     job_bytes = max(batch_bytes, min(8 * batch_bytes, share // 2))
 
     def kind(number: int) -> tuple[str, str]:
@@ -137,7 +152,7 @@ def plan_jobs(
         size = job_bytes
         for number in numbers:
             if size >= job_bytes:
-                jobs.append(CountingJob({}, extraction, folder, batch_bytes))
+                jobs.append(CountingJob({}, extraction, folder, batch_bytes, keep_text))
                 size = 0
             jobs[-1].sources[number] = sources[number]
             size += sources[number].file.size

@@ -9,7 +9,7 @@ from ...schema.words import VERB_LINK
 from ..arrays import Array, marked, pairs_within, sort_rows, where
 from ..counts import Counts
 from .lexicon import NOMINALS, NOUN, VERB
-from .occurrences import Occurrences
+from .occurrences import LinkOccurrences, Occurrences
 
 FILLER_LINK = "coargument"
 
@@ -20,6 +20,11 @@ _AGENT, _PATIENT, _OTHER_ARGUMENT, _NO_ARGUMENT = 0, 1, 3, 4
 def _argument_rank(name: str) -> int:
     other = _OTHER_ARGUMENT if name.startswith(("obl", "ARG")) else _NO_ARGUMENT
     return _ARGUMENT_ORDER.get(name, other)
+
+
+def is_argument(relation: str) -> bool:
+    """Return whether a relation ties a verb to a participant."""
+    return _argument_rank(relation) != _NO_ARGUMENT
 
 
 def _argument_ranks(found: Occurrences) -> Array:
@@ -63,8 +68,8 @@ def _window_pairs(found: Occurrences, window: int) -> list[Array]:
     return [*pairs, np.ones(len(pairs[0]), np.uint8)]
 
 
-def tally(found: Occurrences, extraction: Extraction) -> Counts:
-    """Count the occurrences, and the pairs that they form."""
+def tally(found: Occurrences, extraction: Extraction) -> tuple[Counts, LinkOccurrences]:
+    """Count the occurrences and the pairs that they form. Also returns every link counted."""
     links, word, rank = found.links, found.word, _argument_ranks(found)
     first, second = _argument_pairs(found)
     relation, filler = links.relation, word.take(links.filler)
@@ -75,25 +80,30 @@ def tally(found: Occurrences, extraction: Extraction) -> Counts:
     kind = extraction.links
     linked = direct if kind == "syntax" else np.full(len(direct), kind == "sddmx")
     intransitive = ((found.word_class == VERB) & ~found.has_object).take(links.head)
-    link_columns = [
-        (word.take(links.head), filler[first[linked]]),
-        (relation, len(links.relations) + ~direct[linked]),
-        (filler, filler[second[linked]]),
-        (np.ones(len(relation), np.uint8), np.ones(linked.sum(), np.uint8)),
-        (found.passive.take(links.head), found.passive[verb[linked]]),
-        (intransitive, np.zeros(linked.sum(), bool)),
+    counted = LinkOccurrences(
+        np.append(links.head, links.filler[first[linked]]),
+        np.append(relation, len(links.relations) + ~direct[linked]),
+        np.append(links.filler, links.filler[second[linked]]),
+        [*links.relations, VERB_LINK, FILLER_LINK],
+    )
+    triples = [
+        *(word.take(counted.head), counted.relation, word.take(counted.filler)),
+        np.ones(len(counted.head), np.uint8),
+        found.passive.take(np.append(links.head, verb[linked])),
+        np.append(intransitive, np.zeros(linked.sum(), bool)),
     ]
     entries = np.arange(len(found.words))
-    return Counts.tally(
+    counts = Counts.tally(
         {
             "word": found.words,
-            "relation": pa.array([*links.relations, VERB_LINK, FILLER_LINK]),
+            "relation": pa.array(counted.relations),
             "form": found.forms,
         },
         {
-            "triples": [np.concatenate(parts) for parts in link_columns],
+            "triples": triples,
             "coarguments": [*pair, np.ones(len(verb), np.uint8)],
             "windows": _window_pairs(found, extraction.window),
             "forms": [entries, entries, found.frequency],
         },
     )
+    return counts, counted

@@ -20,6 +20,7 @@ BYTE_ORDER_MARK = "\ufeff".encode()
 WORD_FIELDS = ("form", "lemma", "upos", "xpos", "feats")
 ARC_FIELDS = ("head", "deprel")
 NO_NUMBER, NOT_A_WORD = -1, -2
+_DOCUMENT_MARK = r"^(?:#\s*(?:newdoc|meta::)|</?(?i:text|doc)[\s>])"
 
 _TWO_BYTES = np.full(1 << 16, -1, np.int32)
 _TWO_BYTES[[int.from_bytes(f"{n}\t"[:2].encode(), "little") for n in range(100)]] = range(100)
@@ -68,6 +69,7 @@ class Block:
     word: pa.Array
     arc: pa.Array
     roles: tuple[Array, Array, pa.Array] | None
+    marks: list[tuple[int, str]]
 
 
 @dataclass
@@ -81,6 +83,7 @@ class Rows:
     word: Coded  # the columns that span WORD_FIELDS, tabs included
     arc: Coded  # the same for ARC_FIELDS
     roles: RoleCells | None
+    marks: list[tuple[int, str]]  # the comments and tags that are about documents, by line
 
 
 def span_of(layout: Layout, fields: tuple[str, ...]) -> tuple[int, int]:
@@ -178,6 +181,13 @@ class _Lines:
         ids[others] = numbers(rest.values).take(rest.codes)
         return ids
 
+    def document_marks(self, lines: Array) -> list[tuple[int, str]]:
+        """Return those of the lines that begin or describe a document."""
+        texts = _slices(self.text, self.start[lines], self.end[lines])
+        marks = pc.match_substring_regex(texts, _DOCUMENT_MARK).fill_null(False)
+        at = lines[truth(marks)[1::2]]
+        return list(zip(at.tolist(), texts.filter(marks).to_pylist(), strict=True))
+
     def role_cells(self, predicate: int) -> tuple[Array, Array, pa.Array]:
         first = self.first + predicate
         row, stop = ranges(first, np.maximum(self.last - first + 1, 0))
@@ -202,6 +212,7 @@ def read_block(text: bytes, layout: Layout, *, with_roles: bool) -> Block:
     whole = Coded.of([_slices(lines.text, lines.start[unsure], lines.end[unsure])])
     gap[unsure] = truth(pc.match_substring_regex(whole.values, r"^\s*(<.*>)?\s*$"))[whole.codes]
     tokens = where(~(gap | comment))
+    marks = lines.document_marks(where(comment | (tag & gap)))
     lines.keep(tokens)
     return Block(
         lines=len(width),
@@ -212,6 +223,7 @@ def read_block(text: bytes, layout: Layout, *, with_roles: bool) -> Block:
         word=lines.span(*span_of(layout, WORD_FIELDS)),
         arc=lines.span(*span_of(layout, ARC_FIELDS)),
         roles=lines.role_cells(layout.predicate) if with_roles and layout.predicate else None,
+        marks=marks,
     )
 
 
@@ -236,4 +248,9 @@ def concatenate(blocks: list[Block]) -> Rows:
         word=Coded.of([block.word for block in blocks]),
         arc=Coded.of([block.arc for block in blocks]),
         roles=roles,
+        marks=[
+            (start + line, text)
+            for block, start in zip(blocks, accumulate(lines, initial=0), strict=False)
+            for line, text in block.marks
+        ],
     )

@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -26,7 +26,7 @@ from ...schema.manifest import (
     check_index_path,
     read_manifest,
 )
-from ...schema.snapshot import generation_file
+from ...schema.snapshot import check_intact, generation_file
 
 SEGMENT_PREFIX = "segment-"
 
@@ -35,6 +35,22 @@ def _write(path: Path, manifest: Manifest) -> None:
     with replacing(path, durable=True) as temporary:
         temporary.write_text(manifest.to_json(), encoding="utf-8")
     sync_folder(path.parent)
+
+
+def _move(source: Path, target: Path) -> None:
+    retrying(os.replace, source, target)
+
+
+def _copy(source: Path, target: Path) -> None:
+    with replacing(target, durable=True) as temporary:
+        shutil.copyfile(source, temporary)
+
+
+def _link_or_copy(source: Path, target: Path) -> None:
+    try:
+        os.link(source, target)
+    except OSError:  # some file systems have no hard links
+        _copy(source, target)
 
 
 def check_same_extraction(ours: Extraction, theirs: Extraction, whose: str) -> None:
@@ -72,16 +88,31 @@ class Store:
         self.path = path
         self.manifest = read_manifest(path)
 
-    def adopt(self, folder: Path, segment: Segment) -> Segment:
-        """Move a finished segment into place. It counts for nothing until it is committed."""
+    def _take(
+        self, paths: Mapping[str, Path], segment: Segment, put: Callable[[Path, Path], None]
+    ) -> Segment:
         name = SEGMENT_PREFIX + os.urandom(8).hex()
         target = self.path / SEGMENTS / name
         target.mkdir(parents=True)
         for part in segment.parts:
-            retrying(os.replace, folder / part, target / part)
+            put(paths[part], target / part)
         sync_folder(target)
         sync_folder(target.parent)
         return replace(segment, name=name)
+
+    def adopt(self, folder: Path, segment: Segment) -> Segment:
+        """Move a finished segment into place. Readers see it once it is committed."""
+        return self._take({part: folder / part for part in segment.parts}, segment, _move)
+
+    def adopt_copies(self, paths: Mapping[str, Path], segment: Segment) -> Segment:
+        """As `adopt`, for files of this index that must also stay where they are."""
+        return self._take(paths, segment, _link_or_copy)
+
+    def adopt_from(self, other: Path, segment: Segment) -> Segment:
+        """As `adopt`, for a segment of another index. Its files are checked and copied."""
+        folder = other / SEGMENTS / segment.name
+        paths = {part: check_intact(folder / part, segment) for part in segment.parts}
+        return self._take(paths, segment, _copy)
 
     def commit(self, segments: Iterable[Segment], **changes: Any) -> None:
         """Make these the live segments. Replacing the manifest is the moment of commit."""

@@ -1,7 +1,6 @@
 """Changing what an index holds without reading text: compacting, removing and merging."""
 
 import logging
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -11,8 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...schema.errors import StoreError
-from ...schema.files import replacing
-from ...schema.manifest import SEGMENTS, Segment
+from ...schema.manifest import Segment
 from ...schema.progress import Progress
 from ...schema.snapshot import Snapshot, check_intact, unfinished_ingests
 from ..counts import COUNTED, Counts
@@ -23,7 +21,7 @@ from .commits import Store, check_same_extraction, with_counts_added, writing
 from .grouping import largest_segment, vocabulary_memory
 from .ledger import Ledger
 from .publishing import publish
-from .records import read_records
+from .records import read_records, stored_hashes
 from .runs import Run, write_run
 from .saved_roles import roles_after_adding
 
@@ -71,7 +69,8 @@ def _rewrite(store: Store, old: list[Segment], workers: Workers, progress: Progr
         found = workers.map(_as_runs, (folder, workers.part_rows // 2 + 1), parts)
         runs = [run for some in found for run in some]
         records = read_records(store.path, old)
-        new = publish(store, folder, old[0].corpus, runs, records, workers, progress)
+        hashes = stored_hashes(store.path, old)
+        new = publish(store, folder, old[0].corpus, runs, records, workers, progress, hashes)
         store.commit([*(s for s in store.manifest.segments if s not in old), *new])
 
 
@@ -136,14 +135,6 @@ def _new_corpora(other: Snapshot, ledger: Ledger, as_new: bool) -> Iterator[str]
         yield corpus
 
 
-def _copy(store: Store, other: Snapshot, segment: Segment, folder: Path) -> Segment:
-    for part in segment.parts:
-        check_intact(source := other.path / SEGMENTS / segment.name / part, segment)
-        with replacing(folder / part, durable=True) as temporary:
-            shutil.copyfile(source, temporary)
-    return store.adopt(folder, segment)
-
-
 def merge(
     index: Path, others: Sequence[Path], progress: Progress | None, *, as_new: bool = False
 ) -> None:
@@ -163,6 +154,7 @@ def merge(
         ledger = Ledger(index, store.manifest.segments)
         extraction = store.manifest.extraction if store.manifest.segments else None
         incoming: list[tuple[Snapshot, Segment]] = []
+        incoming_texts: list[tuple[Snapshot, Segment]] = []
         their_roles, merged = {}, store.manifest
         for other in (snapshot for snapshot in snapshots if snapshot.manifest.segments):
             extraction = extraction or other.manifest.extraction
@@ -175,15 +167,17 @@ def merge(
                 about = with_counts_added(merged, name, theirs, str(other.path))
                 merged = replace(merged, about=about)
             incoming += [(other, segment) for segment in other.manifest.of(corpora)]
+            incoming_texts += [(other, segment) for segment in other.manifest.texts_of(corpora)]
             their_roles[str(other.path)] = other.manifest.roles
         if incoming:
             roles = roles_after_adding(store.manifest, their_roles)
-            with staging.scratch(index) as folder:
-                copies = [_copy(store, other, segment, folder) for other, segment in incoming]
-                store.commit(
-                    [*store.manifest.segments, *copies],
-                    extraction=extraction,
-                    roles=roles,
-                    about=merged.about,
-                )
+            copies = [store.adopt_from(other.path, segment) for other, segment in incoming]
+            texts = [store.adopt_from(other.path, segment) for other, segment in incoming_texts]
+            store.commit(
+                [*store.manifest.segments, *copies],
+                texts=(*store.manifest.texts, *texts),
+                extraction=extraction,
+                roles=roles,
+                about=merged.about,
+            )
         compact(store, Workers(plan_budget(None, None)), progress)

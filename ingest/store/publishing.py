@@ -1,18 +1,22 @@
 """From runs to segments in the index, ready to commit."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from ...schema.files import replacing
 from ...schema.manifest import Segment, segment_from_json
 from ...schema.progress import Meter, Progress
+from ..arrays import Array
 from ..execute.workers import Workers
+from ..text.hashes import HASH, HASHES_FILE
 from .commits import Store
 from .grouping import group_runs
+from .parquet import describe, save_parquet
 from .records import Record, as_table
 from .runs import Run
-from .segments import save_parquet, write_segment
+from .segments import write_segment
 from .staging import name_for
 
 _RECEIPT = "segment.json"
@@ -34,9 +38,18 @@ def _build(folder: Path, runs: list[Run], workers: Workers, meter: Meter) -> Seg
     return segment
 
 
-def _with_records(folder: Path, segment: Segment, records: list[Record]) -> Segment:
+def _with_records(
+    folder: Path, segment: Segment, records: list[Record], hashes: Iterable[Array]
+) -> Segment:
     table = as_table(records)
     listing = save_parquet(folder / "sources.parquet", table.schema, iter([table]))
+    if any(record.has_hashes for record in records):
+        with (
+            replacing(folder / HASHES_FILE, durable=True) as temporary,
+            open(temporary, "wb") as file,
+        ):
+            file.writelines(some.astype(HASH, copy=False).data for some in hashes)
+        listing[HASHES_FILE] = describe(folder / HASHES_FILE)
     own = [record for record in records if not record.inherited]
     return replace(
         segment,
@@ -58,12 +71,16 @@ def publish(
     records: list[Record],
     workers: Workers,
     progress: Progress | None,
+    hashes: Iterable[Array] = (),
 ) -> list[Segment]:
-    """The first segment lists the source files of them all."""
+    """Merge runs into segments, ready to commit. The first lists the source files of them all.
+
+    `hashes` are those of the sentences of the records that have some, in order.
+    """
     meter = Meter(progress, "Merging", sum(run.rows for run in runs), "rows")
     built = []
     for group in group_runs(runs, workers):
         place = folder / f"merged-{name_for([run.path.name for run in group])}"
         built.append((place, _build(place, group, workers, meter)))
-    built[0] = (built[0][0], _with_records(*built[0], records))
+    built[0] = (built[0][0], _with_records(*built[0], records, hashes))
     return [store.adopt(place, replace(segment, corpus=corpus)) for place, segment in built]

@@ -1,6 +1,6 @@
 """The record that an index keeps of each file that went into it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from ...schema.catalog import stored_columns
 from ...schema.manifest import Segment
 from ...schema.migrations import upgrade_source
 from ...schema.snapshot import check_intact
+from ..arrays import Array
+from ..text.hashes import read_hashes_in_chunks
 from .staging import name_for
 
 # The format of a file that was counted elsewhere, and came in as part of an imported export.
@@ -88,3 +90,18 @@ def read_records(index: Path, segments: Iterable[Segment]) -> list[Record]:
         for path in segment.paths(index, "sources")
         for row in pq.ParquetFile(check_intact(path, segment)).read().to_pylist()
     ]
+
+
+def stored_hashes(
+    index: Path, segments: Iterable[Segment], without: Collection[str] = ()
+) -> Iterator[Array]:
+    """Yield the sentence hashes of the segments' files in order, but for the digests `without`."""
+    for segment in segments:
+        for path in segment.paths(index, "sentence_hashes"):
+            check_intact(path, segment)
+            start = 0
+            for record in read_records(index, [segment]):
+                size = record.sentences * record.has_hashes
+                if record.digest not in without:
+                    yield from read_hashes_in_chunks(path, start, size)
+                start += size

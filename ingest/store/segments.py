@@ -1,23 +1,19 @@
 """Merging runs into a segment of sorted Parquet files, one range of words at a time."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from ...schema.files import checksum, replacing
 from ...schema.words import INVERSE
 from ..arrays import Array, encode, run_starts, sort_names, sort_rows, where
 from ..counts import COUNTED, DOMAINS, MIRROR_OF, ORDERED_DOMAINS, SHAPES, Counts, add_up, widened
 from ..execute.workers import Workers
+from .parquet import ROW_GROUP, Parts, dictionary_column, save_parquet
 from .runs import Run, write_run
-
-ROW_GROUP = 160_000
-Parts = dict[str, tuple[int, str]]
 
 
 @dataclass
@@ -46,40 +42,6 @@ class _Written:
     totals: dict[str, list[Array]] = field(default_factory=dict)  # numbers, and their sums
 
 
-def save_parquet(path: Path, schema: pa.Schema, groups: Iterator[pa.Table]) -> Parts:
-    """Only the first column, which the rows are sorted by, gets statistics."""
-    with (
-        replacing(path, durable=True) as temporary,
-        pq.ParquetWriter(
-            temporary,
-            schema,
-            compression="lz4",
-            use_dictionary=[f.name for f in schema if pa.types.is_dictionary(f.type)],
-            column_encoding={f.name: "DELTA_BINARY_PACKED" for f in schema if f.type == pa.int64()},
-            write_statistics=schema.names[:1],
-            store_schema=False,
-            dictionary_pagesize_limit=1 << 24,
-            write_batch_size=ROW_GROUP,
-            max_rows_per_page=ROW_GROUP,
-        ) as writer,
-    ):
-        for group in groups:
-            writer.write_table(group, ROW_GROUP)
-    return {path.name: (path.stat().st_size, checksum(path))}
-
-
-def _spelled(numbers: Array, names: pa.Array) -> pa.Array:
-    """Parquet stores an array's whole dictionary, so keep only the names in use."""
-    low = numbers.min()
-    numbers = (numbers - low).astype(np.intp)
-    seen = np.zeros(numbers.max() + 1, bool)
-    seen[numbers] = True
-    used = where(seen)
-    code = np.empty(len(seen), np.int32)
-    code[used] = np.arange(len(used), dtype=np.int32)
-    return pa.DictionaryArray.from_arrays(code.take(numbers), names.take(used + low), safe=False)
-
-
 def _save_rows(
     path: Path, keys: Mapping[str, tuple[Array, pa.Array]], values: Mapping[str, Array]
 ) -> Parts:
@@ -89,7 +51,7 @@ def _save_rows(
     schema = pa.schema(fields)
 
     def group(rows: slice) -> pa.Table:
-        spelled = [_spelled(numbers[rows], names) for numbers, names in keys.values()]
+        spelled = [dictionary_column(numbers[rows], names) for numbers, names in keys.values()]
         return pa.table([*spelled, *(value[rows] for value in values.values())], schema=schema)
 
     rows = len(next(iter(values.values())))

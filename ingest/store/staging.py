@@ -15,7 +15,7 @@ from ...schema.snapshot import UNFINISHED, unfinished_ingests
 from ..read.files import STANDARD_INPUT, is_pipe
 
 # Bad input that stops a command with no more work done than this leaves no trace in the index.
-FILES_WORTH_KEEPING = 10
+BATCHES_WORTH_KEEPING = 5
 
 
 def name_for(*parts: object) -> str:
@@ -31,6 +31,13 @@ def _delete(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):  # other corpora have work waiting
         folder.parent.rmdir()
+
+
+def _batches_done(folder: Path) -> int:
+    """The files of one batch, counted or parsed, have one name before the first dot."""
+    return len(
+        {path.name.partition(".")[0] for path in folder.iterdir() if path.name != UNFINISHED}
+    )
 
 
 def discard(index: Path, corpus: str) -> None:
@@ -55,7 +62,7 @@ def staging(index: Path, corpus: str, paths: Sequence[Path]) -> Iterator[Path]:
     try:
         yield _folder(index, corpus)
     except ThemafitError:
-        if len(list(_folder(index, corpus).iterdir())) <= FILES_WORTH_KEEPING:
+        if _batches_done(_folder(index, corpus)) < BATCHES_WORTH_KEEPING:
             _mark(index, corpus, before)
         raise
     # An earlier command is settled by this one if this one covered all its paths that still exist.

@@ -1,5 +1,6 @@
 """Behind `Index.info`, `verify` and `views`."""
 
+import logging
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
@@ -11,33 +12,54 @@ from ...schema.catalog import written
 from ...schema.columns import DESCRIPTIONS
 from ...schema.database import Database
 from ...schema.errors import StoreError
-from ...schema.manifest import FORMAT_VERSION
+from ...schema.manifest import FORMAT_VERSION, RULES_VERSION, Segment
+from ...schema.notes import note
 from ...schema.snapshot import Snapshot, unfinished_ingests
+from ...schema.stored_text import text_status
 
-_NUMBERS = ("files", "sentences", "tokens")
+_NO_COUNTS = {"files": 0, "sentences": 0, "tokens": 0, "scheme": ""}
+
+
+def _size(segments: list[Segment]) -> int:
+    return sum(size for segment in segments for size, _ in segment.parts.values())
+
+
+def _facts(db: Database, corpus: str, unfinished: bool) -> dict[str, object]:
+    manifest, segments = db.manifest, db.manifest.of([corpus])
+    extraction, about = manifest.extraction, manifest.corpus(corpus)
+    return {
+        "status": "incomplete" if unfinished else "complete",
+        "segments": len(segments),
+        "bytes": _size(segments) + _size(manifest.texts_of([corpus])),
+        "links": "weights" if extraction.weights else extraction.links,
+        "window": extraction.window,
+        "format": min((segment.format for segment in segments), default=FORMAT_VERSION),
+        "fingerprint": db.fingerprint,
+        "rules": about.rules,
+        "language": ", ".join(sorted({code for s in segments for code in s.languages})),
+        "text": text_status(manifest, corpus),
+        "description": "; ".join(f"{name}: {text}" for name, text in about.description.items()),
+    }
 
 
 def info(db: Database) -> pa.Table:
+    """Return a row for each corpus, those whose first ingest is unfinished included."""
     found = {row["corpus"]: row for row in overview.corpora(db).to_pylist()}
     unfinished = [
         c for c in unfinished_ingests(db.snapshot.path) if not db.corpora or c in db.corpora
     ]
-    extraction = db.manifest.extraction
     rows = [
-        {
-            **found.get(corpus, {"corpus": corpus, **dict.fromkeys(_NUMBERS, 0), "scheme": ""}),
-            "status": "incomplete" if corpus in unfinished else "complete",
-            "segments": len(db.manifest.of([corpus])),
-            "bytes": sum(size for s in db.manifest.of([corpus]) for size, _ in s.parts.values()),
-            "links": "weights" if extraction.weights else extraction.links,
-            "window": extraction.window,
-            "format": FORMAT_VERSION,
-            "fingerprint": db.fingerprint,
-        }
+        {"corpus": corpus}
+        | found.get(corpus, _NO_COUNTS)
+        | _facts(db, corpus, corpus in unfinished)
         for corpus in sorted({*found, *unfinished})
     ]
-    names = ["corpus", *_NUMBERS, "scheme", "status", "segments", "bytes", "links", "window"]
-    names += ["format", "fingerprint"]
+    if older := [
+        name for name, n in db.manifest.rules(db.corpora).items() if n and n < RULES_VERSION
+    ]:
+        message = "Counted under older extraction rules: %s. `themafit rebuild` recounts."
+        note(message, ", ".join(older), level=logging.INFO)
+    names = ["corpus", *_NO_COUNTS, *_facts(db, "", False)]
     return pa.table({name: [row[name] for row in rows] for name in names})
 
 

@@ -1,6 +1,7 @@
 """`Index`: the Python twin of every command. Its methods are in one module for each job."""
 
 from .changing import ChangingMethods
+from .examples import ExampleMethods
 from .exploring import ExploringMethods
 from .making import MakingMethods
 from .querying import QueryingMethods
@@ -11,6 +12,7 @@ class Index(
     ChangingMethods,
     QueryingMethods,
     ExploringMethods,
+    ExampleMethods,
     ThematicFitMethods,
     MakingMethods,
 ):

@@ -63,6 +63,11 @@ def _report(added: "Added", size: str) -> None:
 @click.option(
     "--skip-malformed", is_flag=True, help="Go on even if over 5% of the sentences are malformed."
 )
+@click.option(
+    "--text/--no-text",
+    default=None,
+    help="Store the sentences, or the counts alone. Default: store them, or as the corpus does.",
+)
 @as_new_option
 def ingest(index: Path, paths: tuple[str, ...], **options: Any) -> None:
     """Count parsed files and folders into an index.

@@ -26,6 +26,7 @@ COMMANDS = {
     "info": "inspecting",
     "verify": "inspecting",
     "sql": "sql",
+    "examples": "text",
     "sketch": "exploring",
     "similar": "exploring",
     "export": "export",

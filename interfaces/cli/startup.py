@@ -6,14 +6,25 @@ from contextlib import contextmanager
 
 # Arrow loads numpy and pandas if they are installed, which takes most of a quick command's time.
 # Any command can still import both. But these must not convert between numpy and Arrow,
-ARROW_WITHOUT_NUMPY = {"info", "verify", "sql", "sketch", "fillers"}
+ARROW_WITHOUT_NUMPY = {"info", "examples", "verify", "sql", "sketch", "fillers"}
 # and these must not hand Arrow pandas objects, except through `Table.from_pandas`.
 ARROW_WITHOUT_PANDAS = ARROW_WITHOUT_NUMPY | {
-    *("demo", "ingest", "import", "merge", "remove", "roles", "export", "similar"),
+    *(
+        "demo",
+        "ingest",
+        "import",
+        "merge",
+        "rebuild",
+        "subset",
+        "remove",
+        "roles",
+        "export",
+        "similar",
+    ),
     *("clusters", "score", "expect", "eval", "reproduce"),
 }
 # These make and free many large arrays.
-KEEP_FREED_MEMORY = {"ingest"}
+KEEP_FREED_MEMORY = {"ingest", "rebuild", "subset"}
 
 
 class _Hiding:

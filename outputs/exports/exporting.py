@@ -84,6 +84,12 @@ def _write_dissect(db: Database, cells: Path, rows: Path, columns: Path) -> None
     save(columns, "pooled_contexts()", lambda b: [context(b)])
 
 
+def _rules(db: Database) -> int | list[int] | None:
+    """Return the version of the extraction rules, or a list if the corpora have several."""
+    versions = sorted(set(filter(None, db.manifest.rules(db.corpora).values())))
+    return versions if len(versions) > 1 else next(iter(versions), None)
+
+
 def _write_parquet(engine: Engine, views: Sequence[str], paths: list[Path]) -> None:
     """A folder also gets what `import` needs to make the same index of it."""
     sources = exporting.sources(engine.db)
@@ -93,7 +99,7 @@ def _write_parquet(engine: Engine, views: Sequence[str], paths: list[Path]) -> N
         exporting.view_to_parquet(engine.db, view, path, footer)
     if len(paths) > len(views):
         notes = {
-            "extraction": asdict(engine.db.manifest.extraction),
+            "extraction": asdict(engine.db.manifest.extraction) | {"rules": _rules(engine.db)},
             "roles": engine.roles.own,
             "sources": sources,
             "views": views,

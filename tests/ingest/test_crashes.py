@@ -14,7 +14,7 @@ import sys
 import time
 
 import pytest
-from corpora import conllu, counts, random_events, run, write
+from corpora import assert_no_spare_segments, conllu, counts, random_events, run, write
 
 from themafit import Index
 
@@ -60,7 +60,7 @@ def assert_recovers(path, scene):
     assert counts(index) == after
     (info,) = index.info().to_pylist()
     assert info["status"] == "complete"
-    assert len(list((path / "segments").iterdir())) == info["segments"]
+    assert_no_spare_segments(index)
 
 
 def test_kills_at_random_moments(scene, tmp_path):

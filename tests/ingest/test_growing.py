@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from corpora import conllu, counts, random_events, rows, run, write
+from corpora import assert_no_spare_segments, conllu, counts, random_events, rows, run, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -78,7 +78,7 @@ def test_small_segments_are_compacted_and_scores_follow_the_counts(tmp_path, fil
     fresh.ingest(files[:12])
     assert state(index) == state(fresh)
     assert index.score(ITEM, k=5) == fresh.score(ITEM, k=5)
-    assert len(list((index.path / "segments").iterdir())) == index.info()["segments"][0].as_py()
+    assert_no_spare_segments(index)
 
 
 def test_a_small_addition_leaves_large_segments_alone(tmp_path):

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from themafit import Index, InputError, OptionError, QueryError
 from themafit.schema.catalog import written
+from themafit.schema.stored_text import TEXT_VIEWS
 
 ODD = ["o'clock", "<b>", "=sum", "-1", '"', "50%", "a|b", "%20"]
 PHRASAL = "dog/NN/2/nsubj:pass picked=pick/VBN/0/root up/RP/2/compound:prt dog/NN/2/obl"
@@ -33,7 +34,7 @@ def test_a_duckdb_file_stands_alone(index, tmp_path):
     copy.export(tmp_path / "counts.duckdb")
     shutil.rmtree(copy.path)
     with duckdb.connect(tmp_path / "counts.duckdb", read_only=True) as db:
-        for view in set(written("views.sql")) - {"files"}:
+        for view in set(written("views.sql")) - {"files", *TEXT_VIEWS}:
             ours = index.sql(f"FROM {view} ORDER BY ALL").to_pandas()
             pd.testing.assert_frame_equal(
                 db.sql(f"FROM {view} ORDER BY ALL").to_arrow_table().to_pandas(), ours

@@ -1,0 +1,1 @@
+"""The parsed text that an index keeps beside its counts."""

@@ -1,0 +1,123 @@
+"""Finding long runs of sentences that two files share, from the hashes of their sentences.
+
+Each new file is sampled by probes: runs of consecutive sentences, each with one hash. Every run
+of a probe's length in every other file is then looked up among the probes. Short files of the
+index are sampled too, since one of them may stand inside a long new file.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Array, run_starts, where
+from .hashes import CHUNK, mixed, read_hashes
+
+# A file's probes are as long as half the file, within these bounds. Both are powers of two.
+SHORTEST_RUN, LONG_RUN = 8, 32
+_FILTER_BITS = 24
+
+
+@dataclass(frozen=True)
+class HashedFiles:
+    """A file of sentence hashes, and how many of them belong to each source file in turn."""
+
+    path: Path
+    sizes: Sequence[int]
+
+
+@dataclass(frozen=True)
+class _Chunk:
+    hashes: Array
+    file: Array  # by sentence: the number of its file, counted through all the lists
+    place: Array  # by sentence: its number within that file
+    own: int  # runs may start at this many sentences; the rest overlap the next chunk
+
+
+def _chunks(lists: Sequence[HashedFiles], first_file: int) -> Iterator[_Chunk]:
+    for hashed in lists:
+        bounds = np.cumsum([0, *hashed.sizes])
+        for start in range(0, bounds[-1], CHUNK):
+            hashes = read_hashes(hashed.path, start, CHUNK + LONG_RUN).astype(np.uint64)
+            within = np.diff(np.clip(bounds, start, start + len(hashes)))
+            file = np.repeat(np.arange(len(within)), within)
+            place = np.arange(start, start + len(hashes)) - bounds.take(file)
+            yield _Chunk(hashes, file + first_file, place, min(CHUNK, len(hashes)))
+        first_file += len(hashed.sizes)
+
+
+def _run_hashes(chunk: _Chunk) -> Iterator[tuple[int, Array]]:
+    """Yield each length of probe, with the hash of the run that starts at each sentence."""
+    hashes, length = chunk.hashes, 1
+    while length < LONG_RUN and len(hashes) > length:
+        hashes = mixed(hashes[:-length] * np.uint64(0x9E3779B97F4A7C15) + hashes[length:])
+        length *= 2
+        if length >= SHORTEST_RUN:
+            yield length, hashes[: chunk.own]
+
+
+def _is_varied(chunk: _Chunk, starts: Array, length: int) -> Array:
+    """Whether most sentences of each run differ. A refrain is no sign of a copied file."""
+    runs = np.sort(chunk.hashes[starts[:, None] + np.arange(length)], axis=1)
+    varied: Array = 2 * np.count_nonzero(np.diff(runs, axis=1), axis=1) >= length
+    return varied
+
+
+def _probes(chunks: Iterator[_Chunk], sizes: Array, sampled: Array) -> tuple[Array, Array]:
+    """Return the hash and the file of each probe, sorted by hash and then by file."""
+    halves = 1 << np.log2(np.clip(sizes // 2, SHORTEST_RUN, LONG_RUN)).astype(int)
+    lengths = np.where(sampled, halves, 0)
+    hashes: list[Array] = [np.empty(0, np.uint64)]
+    files: list[Array] = [np.empty(0, np.int32)]
+    for chunk in chunks:
+        if not lengths[chunk.file[0] : chunk.file[-1] + 1].any():
+            continue
+        for length, runs in _run_hashes(chunk):
+            at = where(lengths.take(chunk.file[: len(runs)]) == length)
+            place, last = chunk.place[at], sizes[chunk.file[at]] - length
+            at = at[((place % (length // 2) == 0) & (place < last)) | (place == last)]
+            at = at[_is_varied(chunk, at, length)]
+            hashes.append(runs[at])
+            files.append(chunk.file[at].astype(np.int32))
+    hash, file = np.concatenate(hashes), np.concatenate(files)
+    order = np.lexsort([file, hash])
+    return hash.take(order), file.take(order)
+
+
+def find_repeats(
+    known: Sequence[HashedFiles], new: Sequence[HashedFiles]
+) -> dict[tuple[int, int], int]:
+    """Return the (earlier, later) files that share a long run, where the later one is new.
+
+    Files are numbered through `known`, then `new`. With each pair comes a rough count of the
+    sentences that they share.
+    """
+    sizes = np.array([size for hashed in (*known, *new) for size in hashed.sizes], np.int64)
+    first_new = sum(len(hashed.sizes) for hashed in known)
+    is_new = np.arange(len(sizes)) >= first_new
+    hashes, files = _probes(_chunks([*known, *new], 0), sizes, is_new | (sizes < 2 * LONG_RUN))
+    if not len(hashes):
+        return {}
+    # A hash that many files have is kept with the first and the last of them.
+    first = where(run_starts(hashes))
+    hashes, owners = hashes[first], (files[first], files[np.append(first[1:], len(files)) - 1])
+    shift = np.uint64(64 - _FILTER_BITS)
+    may_match = np.zeros(1 << _FILTER_BITS, bool)
+    may_match[hashes >> shift] = True
+    shared: Counter[tuple[int, int]] = Counter()
+    for chunk in _chunks([*known, *new], 0):
+        for length, runs in _run_hashes(chunk):
+            at = where(may_match.take((runs >> shift).view(np.int64)))
+            probe = np.minimum(np.searchsorted(hashes, runs[at]), len(hashes) - 1)
+            hit = (hashes[probe] == runs[at]) & (chunk.file[at] == chunk.file[at + length - 1])
+            file, probe = chunk.file[at[hit]], probe[hit]
+            for number, owner in enumerate(side[probe] for side in owners):
+                pairs = np.sort(np.column_stack([file, owner]), axis=1)
+                counts = (file != owner) & (pairs[:, 1] >= first_new)
+                counts &= (owner != owners[0][probe]) | (number == 0)
+                pairs, times = np.unique(pairs[counts], axis=0, return_counts=True)
+                for (earlier, later), hits in zip(pairs.tolist(), times.tolist(), strict=True):
+                    shared[earlier, later] += hits * length // 2
+    return dict(shared)
