@@ -17,7 +17,6 @@ from .foreign_links import Translation, bare_columns, translate
 
 log = logging.getLogger("themafit")
 
-RUN_ROWS = 1_000_000
 _STATED = """
 CREATE OR REPLACE TABLE stated (
     target VARCHAR, relation VARCHAR, filler VARCHAR, inverted BOOLEAN,
@@ -26,21 +25,21 @@ CREATE OR REPLACE TABLE stated (
 """
 # A link may be stated in both directions; then each direction has the whole count.
 _TRIPLES = """
-CREATE OR REPLACE TABLE triples AS
 SELECT target, relation, filler, max(count)::{type} AS count,
     max(passive)::BIGINT AS passive, max(intransitive)::BIGINT AS intransitive,
     max(count) FILTER (NOT inverted) AS forward, max(count) FILTER (inverted) AS backward
 FROM (
     SELECT target, relation, filler, inverted,
         sum(count) AS count, sum(passive) AS passive, sum(intransitive) AS intransitive
-    FROM stated GROUP BY ALL
+    FROM stated WHERE hash(target, filler) % {slices} = {slice} GROUP BY ALL
 )
 GROUP BY ALL HAVING max(count) > 0
 """
 # Without a text, the best guess at a word's frequency is the number of its links.
 _FORMS = """
 SELECT word, lemma_of(word) AS form, {frequency}::BIGINT AS count
-FROM (SELECT unnest([target, filler]) AS word, count FROM triples) GROUP BY word
+FROM (SELECT unnest([target, filler]) AS word, count FROM triples)
+WHERE hash(word) % {slices} = {slice} GROUP BY word
 """
 # What an exported folder holds besides its triples. Each window pair stands there twice.
 _EXPORTED = {
@@ -52,6 +51,8 @@ _EXPORTED = {
         "WHERE target <= filler",
     ),
 }
+# DuckDB spills tables to disk, but fails on large sums with little memory. So they go in slices.
+MEMORY_PER_SUMMED_ROW = 1000
 _SEMANTIC_ROLE = re.compile(r"([CR]-)?ARG")
 
 
@@ -62,24 +63,26 @@ def _scan(path: Path) -> str:
 class ImportTables:
     """The rows of files that belong together: one may hold the inverses of another."""
 
-    def __init__(self, db: duckdb.DuckDBPyConnection, how: Translation) -> None:
-        self.db, self.how = db, how
+    def __init__(self, db: duckdb.DuckDBPyConnection, how: Translation, memory: int) -> None:
+        self.db, self.how, self.memory, self.rows = db, how, memory, 0
         self.type = "DOUBLE" if how.weights else "BIGINT"
         self.has_inverses = False
         db.execute(_STATED.format(type=self.type))
 
     def add(self, source: CountFile) -> None:
+        """Read a file's rows."""
         bare, counted = bare_columns(source, self.how), False
         for table in filter(len, read_counts(source)):
             self.db.register("batch", batch := translate(source, table, self.how, bare))
             self.db.execute("INSERT INTO stated BY NAME FROM batch")
+            self.rows += len(batch)
             counted |= pc.max(batch["count"]).as_py() > 0
             self.has_inverses |= pc.any(batch["inverted"]).as_py()
         if not counted:
             raise InputError(source.file.name, None, "there are no counts above 0 in it.")
 
     def links(self) -> str:
-        """Which of `LINK_KINDS` the relations belong to."""
+        """Return which of `LINK_KINDS` the relations belong to."""
         names = self.db.execute("SELECT DISTINCT relation FROM stated").fetchall()
         others = {name for (name,) in names if not _SEMANTIC_ROLE.match(name)}
         if len(others) == len(names) or others - {VERB_LINK, "coargument"}:
@@ -87,12 +90,32 @@ class ImportTables:
         return "sddmx" if others else "sddm"
 
     def _doubtful(self, condition: str) -> tuple[object, ...] | None:
-        """How many triples there are of a kind, and the commonest."""
-        found = self.db.execute(
-            "SELECT count(*) OVER (), concat_ws(' ', target, relation, filler), forward, backward "
-            f"FROM triples WHERE {condition} ORDER BY count DESC, 2 LIMIT 1"
+        """Return how many triples meet a condition, and the commonest with its two counts."""
+        ((number,),) = self.db.execute(f"SELECT count(*) FROM triples WHERE {condition}").fetchall()
+        commonest = self.db.execute(
+            "SELECT concat_ws(' ', target, relation, filler), forward, backward "
+            f"FROM triples WHERE {condition} ORDER BY count DESC, 1 LIMIT 1"
         ).fetchall()
-        return found[0] if found else None
+        return (number, *commonest[0]) if number else None
+
+    def _in_slices(self, query: str, **values: str) -> list[str]:
+        slices = self.rows * MEMORY_PER_SUMMED_ROW // self.memory + 1
+        return [query.format(slice=n, slices=slices, **values) for n in range(slices)]
+
+    def _triples(self) -> str:
+        """Make the table `triples`, and return the query for its counts."""
+        self.db.execute("DROP TABLE IF EXISTS summed")
+        if self.has_inverses or self.how.weights:
+            first, *others = self._in_slices(_TRIPLES, type=self.type)
+            self.db.execute(f"CREATE TABLE summed AS {first}")
+            for query in others:
+                self.db.execute(f"INSERT INTO summed {query}")
+            self.db.execute("CREATE OR REPLACE VIEW triples AS FROM summed")
+        else:  # the merge adds up repeated rows anyway
+            self.db.execute("CREATE OR REPLACE VIEW triples AS FROM stated WHERE count > 0")
+        if self.has_inverses:
+            self._note_doubts()
+        return "SELECT target, relation, filler, count, passive, intransitive FROM triples"
 
     def _note_doubts(self) -> None:
         rounding = "1e-9 * count" if self.how.weights else "0"
@@ -110,23 +133,25 @@ class ImportTables:
                 *found[:2],
             )
 
-    def batches(self, companions: Mapping[str, Path]) -> Iterator[tuple[str, pa.RecordBatch]]:
-        self.db.execute(_TRIPLES.format(type=self.type))
-        if self.has_inverses:
-            self._note_doubts()
+    def batches(
+        self, companions: Mapping[str, Path], rows: int
+    ) -> Iterator[tuple[str, pa.RecordBatch]]:
+        """Yield (table name, at most `rows` rows) for all that the index is to hold."""
+        frequency = "count(*)" if self.how.weights else "sum(count)"
         queries = {
-            "triples": "SELECT * EXCLUDE (forward, backward) FROM triples",
-            "forms": _FORMS.format(frequency="count(*)" if self.how.weights else "sum(count)"),
+            "triples": [self._triples()],
+            "forms": self._in_slices(_FORMS, frequency=frequency),
         }
         for name, (view, query) in _EXPORTED.items():
             if view in companions:
-                queries[name] = query.format(_scan(companions[view]))
-        for name, query in queries.items():
-            for batch in self.db.sql(query).to_arrow_reader(RUN_ROWS):
-                yield name, batch
+                queries[name] = [query.format(_scan(companions[view]))]
+        for name, parts in queries.items():
+            for query in parts:
+                for batch in self.db.sql(query).to_arrow_reader(rows):
+                    yield name, batch
 
     def size(self, companions: Mapping[str, Path]) -> tuple[int, int]:
-        """Sentences and tokens, if the words' frequencies are those of that text."""
+        """Return an export's sentences and tokens, or zeros if its words' counts are missing."""
         if not {"corpora", "forms"} <= companions.keys():
             return 0, 0
         query = f"SELECT sum(sentences), sum(tokens) FROM {_scan(companions['corpora'])}"

@@ -194,12 +194,12 @@ def _convert(
         _limit_memory(db, workers, folder)
         db.execute(written("measures.sql")["lemma_of"].sql)
         for group in filter(None, groups):
-            tables, first = ImportTables(db, how), group[0]
+            tables, first = ImportTables(db, how, workers.memory), group[0]
             for one in group:
                 tables.add(one.source)
                 meter.advance()
             companions = first.export.companions if first.export else {}
-            for name, batch in tables.batches(companions):
+            for name, batch in tables.batches(companions, workers.part_rows // 2 + 1):
                 counts = Counts.from_text({name: pa.table(batch)})
                 runs.append(write_run(folder / str(len(runs)), counts))
             first.record.sentences, first.record.tokens = tables.size(companions)
