@@ -9,19 +9,19 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from ...schema.errors import InputError, OptionError, ThemafitError, needs_extra
+from ...schema.errors import InputError, ThemafitError, needs_extra
 from ...schema.files import replacing
 from ...schema.progress import Meter, Progress
 from ..execute.resources import MB, RESERVED, Budget
 from ..store.staging import name_for
 from .files import File, content_hash, plain_name, reading
 from .sources import Source, file_head, inspect, is_document, is_parsed, note_all
+from .spacy_models import load_model, model_identity
 
 CHUNK_BYTES = 100_000
 LONGEST_PARAGRAPH = 10_000  # the parser's memory grows with its input
@@ -41,27 +41,6 @@ def _die_with(parent: int) -> None:
 
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
-
-
-@cache
-def _model(name: str) -> Any:
-    with needs_extra("parse", "--parse"):
-        import spacy
-        from thinc.api import NumpyOps, set_current_ops
-    set_current_ops(NumpyOps(use_blis=False))  # numpy's own BLAS is the faster one
-    try:
-        model = spacy.load(name, exclude=["ner"])
-    except OSError:
-        raise OptionError(
-            f"spaCy has no model {name!r}. Run: python -m spacy download {name}"
-        ) from None
-    if "parser" not in model.pipe_names:
-        raise OptionError(f"the model {name!r} has no parser. Use one such as en_core_web_sm.")
-    return model
-
-
-def _model_identity(name: str) -> str:
-    return "{lang}_{name}-{version}".format_map(_model(name).meta)
 
 
 def _cut(text: bytes) -> int:
@@ -94,7 +73,7 @@ def _conllu(sentence: Any) -> str:
 
 
 def _parse_chunk(model: str, text: bytes, target: Path) -> None:
-    documents = _model(model).pipe(_paragraphs(text), batch_size=16)
+    documents = load_model(model).pipe(_paragraphs(text), batch_size=16)
     parsed = "".join(_conllu(sentence) for document in documents for sentence in document.sents)
     with replacing(target, durable=True) as temporary:
         temporary.write_bytes(pa.compress(parsed.encode(), "gzip", asbytes=True))
@@ -128,7 +107,7 @@ def _parse_all(
     pool: Any, model: str, files: list[File], folder: Path, workers: int, progress: Progress | None
 ) -> tuple[str, list[list[Path]]]:
     """Chunks are named after their text and the model, so a second attempt finds them."""
-    identity = pool.submit(_model_identity, model).result()
+    identity = pool.submit(model_identity, model).result()
     meter = Meter(progress, "Parsing", sum(file.size for file in files), "B")
     waiting: deque[tuple[Future[None] | None, int]] = deque()
 
