@@ -8,6 +8,8 @@ PARTS_OF_SPEECH = ("n", "v", "j", "r", "p", "pro")
 INVERSE = "-1"
 # The relation from a verb's subject to its object.
 VERB_LINK = "verb"
+# The slot of an item that scores every participant of its event.
+EVENT = "event"
 # Between a relation and its filler, where a matrix has one name for both.
 CONTEXT_SEPARATOR = "|"
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")

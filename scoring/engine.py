@@ -1,6 +1,7 @@
 """The engine: one state of an index, with the models that have been loaded for it."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ from ..schema.errors import StoreError
 from ..schema.manifest import VERSION
 from ..schema.progress import Progress
 from .answers import score_questions
+from .events import score_with_events
 from .questions import Question
 from .roles import Roles
 from .scorer import Scorer
@@ -44,7 +46,8 @@ class Engine:
         self, questions: Sequence[Question], settings: Settings, *, explain: bool = False
     ) -> pa.Table:
         """A row for each question: `score`, `missing`, `resolved`, `check` and the evidence."""
-        return score_questions(self.scorer(settings), questions, explain=explain)
+        score = partial(score_questions, self.scorer(settings), explain=explain)
+        return score_with_events(score, questions)
 
     def provenance(self, settings: Settings) -> str:
         """One line that is enough to get the same numbers again."""

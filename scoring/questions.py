@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from .roles import Context, pos_of_role
+from ..schema.words import EVENT
+from .roles import VERB, Context, pos_of_role
 from .words.resolution import Resolved, resolve_all
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ class Question:
     problem: str  # which of its words the index lacks
     check: str = ""  # what may have changed the item's meaning, for the column `check`
     failure: str = ""  # why no scorer can answer it, such as a sentence that has no parse
+    parts: tuple["Question", ...] = ()  # of a whole event: a question for each participant
 
 
 def resolve_columns(
@@ -62,9 +64,28 @@ def resolve_columns(
 def resolve_items(engine: "Engine", items: "Items") -> list[Question]:
     """A question for each item. The items' own checks come before those about their words."""
     questions = resolve_columns(engine, items.context, items.role, items.filler)
+    for row, parts in _event_parts(engine, items).items():
+        questions[row] = replace(questions[row], parts=tuple(parts))
     for row, check in items.checks.items():
         joined = "; ".join(filter(None, (check, questions[row].check)))
         questions[row] = replace(questions[row], check=joined)
     for row, failure in items.failures.items():
         questions[row] = replace(questions[row], failure=failure)
     return questions
+
+
+def _event_parts(engine: "Engine", items: "Items") -> dict[int, list[Question]]:
+    """For each row that scores a whole event, each participant as the candidate in its slot."""
+    words = items.context
+    events = [row for row, slot in enumerate(items.role) if slot == EVENT]
+    asked = [(row, slot) for row in events for slot in words if slot != VERB and words[slot][row]]
+    if not asked:
+        return {}
+    given = {r: [None if r == slot else words[r][row] for row, slot in asked] for r in words}
+    slots, candidates = [slot for _, slot in asked], [words[slot][row] for row, slot in asked]
+    parts: dict[int, list[Question]] = {}
+    for (row, _), part in zip(
+        asked, resolve_columns(engine, given, slots, candidates), strict=True
+    ):
+        parts.setdefault(row, []).append(part)
+    return parts

@@ -14,6 +14,10 @@ from . import published
 from .headings import TRUTH, Vocabulary, own_columns, spelling
 from .layouts import Reading, columns_without_header, read_layout
 from .pairs import find_contrasts
+from .sentences.files import is_sentence_header, sheet_of_column, sheet_of_lines
+from .sentences.marking import Stimulus
+from .sentences.records import SentenceOptions
+from .sentences.sheets import SentenceSheet, read_sentences, stimuli_beside_roles
 from .sheets.frames import sheet_from_memory
 from .sheets.grids import TOP_ROWS, read_file, read_grid
 from .sheets.sheet import shape_sheet, text_table
@@ -39,6 +43,9 @@ class Items:
     # For some rows, by number: what the user should check, and why a row cannot be scored.
     checks: dict[int, str] = field(default_factory=dict)
     failures: dict[int, str] = field(default_factory=dict)
+    # For a sheet of sentences: each row's text and critical word, and the parser that was used.
+    stimuli: list[Stimulus] | None = None
+    parser: str = ""
 
 
 def load_items(
@@ -49,6 +56,7 @@ def load_items(
     encoding: str | None = None,
     extra_roles: Collection[str] = (),
     judged: bool = True,
+    sentences: SentenceOptions | None = None,
 ) -> Items:
     """Load a published set by name, a sheet by path ("-" is standard input), or a table.
 
@@ -56,6 +64,7 @@ def load_items(
     slot of the rows that name none; in a wide sheet its column holds the candidates. `columns`
     names the columns by position. `extra_roles` are the user's own roles. The options do not
     affect a published set given by name. Unless `judged`, ratings and pairs are not read.
+    With `sentences`, a sheet of sentences gets its roles from a parse.
     """
     if isinstance(source, Items):
         return source
@@ -72,7 +81,10 @@ def load_items(
         reading = _read_path(source, vocabulary, columns, encoding)
     else:
         reading = read_layout(sheet_from_memory(source, columns), vocabulary)
-    return _interpret(reading, vocabulary, slot, judged)
+    if sentences and (found := read_sentences(reading, vocabulary, slot, sentences)):
+        return _from_sentences(found, judged)
+    items = _interpret(reading, vocabulary, slot, judged)
+    return replace(items, stimuli=stimuli_beside_roles(reading.sheet, items.filler))
 
 
 def _check_exists(path: str) -> None:
@@ -88,14 +100,22 @@ def _read_path(
     encoding: str | None = None,
 ) -> Reading:
     source, data = read_file(path)
-    grid = read_grid(source, data, encoding, vocabulary.is_header)
+    if not columns and (lines := sheet_of_lines(source, data, encoding)):
+        return read_layout(lines, vocabulary)
+
+    def is_header(row: list[str]) -> bool:
+        return vocabulary.is_header(row) or (not columns and is_sentence_header(row))
+
+    grid = read_grid(source, data, encoding, is_header)
+    if not columns and (lines := sheet_of_column(grid)):
+        return read_layout(lines, vocabulary)
     implied = published.implied_role(data)
-    if not columns and not any(map(vocabulary.is_header, grid.rows[:TOP_ROWS])):
+    if not columns and not any(map(is_header, grid.rows[:TOP_ROWS])):
         if implied:
             columns = ["head" if implied == "modifier" else "verb", "filler", "rating"]
         else:
             columns = columns_without_header(grid, vocabulary)
-    sheet = shape_sheet(grid, columns=columns, is_header=vocabulary.is_header)
+    sheet = shape_sheet(grid, columns=columns, is_header=is_header)
     reading = read_layout(sheet, vocabulary)
     return replace(reading, default_role=implied) if implied else reading
 
@@ -112,6 +132,29 @@ def _interpret(
     ratings = _ratings(reading)
     contrasts = find_contrasts(reading, context, roles, fillers)
     return Items(sheet.source, sheet.table, context, roles, fillers, ratings, contrasts)
+
+
+def _from_sentences(found: SentenceSheet, judged: bool) -> Items:
+    reading, events = found.reading, [row.event for row in found.rows]
+    roles = [event.slot or "verb" for event in events]  # a row without a slot has a failure
+    fillers = [event.words.get(event.slot) for event in events]
+    context = {
+        slot: [None if slot == event.slot else event.words.get(slot) for event in events]
+        for slot in dict.fromkeys(slot for event in events for slot in ("verb", *event.words))
+    }
+    return Items(
+        reading.sheet.source,
+        reading.sheet.table,
+        context,
+        roles,
+        fillers,
+        _ratings(reading) if judged else None,
+        find_contrasts(reading, context, roles, fillers) if judged else {},
+        checks={row: "; ".join(event.checks) for row, event in enumerate(events) if event.checks},
+        failures={row: event.failure for row, event in enumerate(events) if event.failure},
+        stimuli=[row.stimulus for row in found.rows],
+        parser=found.parser,
+    )
 
 
 def _ratings(reading: Reading) -> list[float | None] | None:

@@ -18,7 +18,7 @@ from ...schema.manifest import read_manifest
 from ...schema.progress import Progress
 from ...schema.snapshot import Snapshot, unfinished_ingests
 from ...scoring.engine import Engine
-from ...scoring.roles import Roles
+from ...scoring.roles import SYNTACTIC, Roles
 
 if TYPE_CHECKING:
     from ...stimuli.items import Items
@@ -139,7 +139,15 @@ class IndexBase:
     def _out(self, table: pa.Table) -> Any:
         return table.to_pandas() if self._pandas else table
 
-    def _items(self, source: Any, **reading: Any) -> "Items":
+    def _items(
+        self, source: Any, parse: str | None = None, each_word: bool = False, **reading: Any
+    ) -> "Items":
         from ...stimuli.items import load_items
+        from ...stimuli.sentences.records import SentenceOptions
 
-        return load_items(source, extra_roles=self._engine.roles.relations, **reading)
+        roles, db = self._engine.roles.relations, self._engine.db
+        # A parse gives syntactic relations, even where the index holds semantic roles.
+        relations = roles if db.manifest.extraction.links == "syntax" else SYNTACTIC
+        languages = {code for segment in db.segments for code in segment.languages}
+        sentences = SentenceOptions(relations, languages, parse, each_word, self._progress)
+        return load_items(source, extra_roles=roles, sentences=sentences, **reading)

@@ -59,6 +59,8 @@ class ThematicFitMethods(IndexBase):
         role: str | None = None,
         columns: Sequence[str] | None = None,
         encoding: str | None = None,
+        parse: str | None = None,
+        each_word: bool = False,
         explain: bool = False,
         covariates: bool = False,
         **settings: Any,
@@ -67,14 +69,18 @@ class ThematicFitMethods(IndexBase):
 
         `items` is a file, a data set's name, an Arrow table, a pandas frame, a dict of columns
         or a list of dicts. A higher score means a better fit. A frame's result has its index.
+
+        Items may be sentences: see docs/sentences.md. `parse` names their spaCy model, and
+        `each_word` gives a row for each of their content words.
         """
         from ...stimuli.sheets.frames import as_frame_like
 
-        loaded = self._items(items, role=role, columns=columns, encoding=encoding, judged=False)
+        reading = {"role": role, "columns": columns, "encoding": encoding, "judged": False}
+        loaded = self._items(items, parse, each_word, **reading)
         engine = self._engine
         chosen = resolve_settings(engine.db, **settings)
         table = asking.score(engine, loaded, chosen, explain=explain, covariates=covariates)
-        return as_frame_like(table, items) if self._pandas else table
+        return as_frame_like(table, items) if self._pandas and not each_word else self._out(table)
 
     @with_notes
     def expect(
@@ -105,6 +111,7 @@ class ThematicFitMethods(IndexBase):
         role: str | None = None,
         columns: Sequence[str] | None = None,
         encoding: str | None = None,
+        parse: str | None = None,
         **settings: Any,
     ) -> pa.Table:
         """Agreement with human judgements: a row for each data set, setting and metric.
@@ -126,7 +133,8 @@ class ThematicFitMethods(IndexBase):
         check_outputs([save_scores], [*datasets, settings.get("vectors")])
         engine = self._engine
         grid = settings_grid(engine, settings)
-        sets = [self._items(one, role=role, columns=columns, encoding=encoding) for one in datasets]
+        reading = {"role": role, "columns": columns, "encoding": encoding}
+        sets = [self._items(one, parse, False, **reading) for one in datasets]
         results, scores = run(engine, sets, grid, [by] if isinstance(by, str) else by)
         if save_scores:
             path = Path(save_scores)

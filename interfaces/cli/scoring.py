@@ -28,6 +28,9 @@ _sheet_options = stacked(
     click.option("--role", help="The slot to fill; in a wide sheet, the column of candidates."),
     click.option("--columns", callback=comma_list, metavar="NAMES", help="If there is no header."),
     click.option("--encoding", help="The sheet's encoding, such as cp1252. Default: UTF-8."),
+    click.option(
+        "--parse", metavar="MODEL", help="The spaCy model for sentences. Default: en_core_web_sm."
+    ),
 )
 
 
@@ -73,6 +76,7 @@ def clusters(index: "Index", format: str | None, output: Path | None, **options:
 @index_argument
 @click.argument("items")
 @_sheet_options
+@click.option("--each-word", is_flag=True, help="Give a row for each content word of a sentence.")
 @click.option("--explain", is_flag=True, help="Add the fillers and features behind each score.")
 @click.option("--covariates", is_flag=True, help="Add frequencies, counts and PLMI.")
 @settings_options()
@@ -80,7 +84,8 @@ def clusters(index: "Index", format: str | None, output: Path | None, **options:
 def score(index: "Index", format: str | None, output: Path | None, **options: Any) -> None:
     """Score your stimuli: the same rows, with `score`, `missing` and the evidence.
 
-    ITEMS is a CSV, TSV or xlsx file with columns such as agent, verb, role and filler.
+    ITEMS is a CSV, TSV or xlsx file with the columns sentence and critical_word, or with
+    columns such as agent, verb, role and filler. It may also be text with a sentence on each line.
 
     \b
     Examples:

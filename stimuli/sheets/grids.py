@@ -19,6 +19,7 @@ HeaderTest = Callable[[Row], bool]
 MAX_BYTES = 50_000_000
 TOP_ROWS = 50  # the separator and the header are looked for among these
 
+_OLD_EXCEL, _ZIP = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
 # In order of preference: a comma is the likeliest to be part of a cell.
 _SEPARATORS = "\t;|,"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^\n"])"?[\t;, ]*(?=\n|$)', re.IGNORECASE)
@@ -53,17 +54,22 @@ def read_file(path: str | os.PathLike[str]) -> tuple[str, bytes]:
 
 
 def read_grid(source: str, data: bytes, encoding: str | None, is_header: HeaderTest | None) -> Grid:
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
+    if data.startswith(_OLD_EXCEL):
         raise InputError(
             source, None, "an old or password-protected Excel file. Save it as plain xlsx or CSV."
         )
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith(_ZIP):
         grid = _workbook_grid(source, data, is_header)
     else:
         grid = _text_grid(source, _decode(source, data, encoding), is_header)
     if not grid.rows:
         raise InputError(source, None, "the sheet is empty. Check that it was saved.")
     return grid
+
+
+def text_of(source: str, data: bytes, encoding: str | None) -> str | None:
+    """The text of a file, or None if it is a workbook."""
+    return None if data.startswith((_OLD_EXCEL, _ZIP)) else _decode(source, data, encoding)
 
 
 def _workbook_grid(source: str, data: bytes, is_header: HeaderTest | None) -> Grid:

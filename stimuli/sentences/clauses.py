@@ -1,0 +1,155 @@
+"""The verbs of a parsed sentence, each with its participants, by the rules that an ingest uses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ...ingest.extract.in_memory import AnalysedSentence, analyse_conllu
+from .english import PHASE_VERBS
+from .repairs import stranded_preposition
+from .tree import SUBJECTS, Token, Tree
+
+_CORE_RELATIONS = ("nsubj", "obj", "iobj")
+
+
+@dataclass(frozen=True)
+class Participant:
+    """A noun in a relation to a verb, such as `obj` or `obl:with`. Passives are made active."""
+
+    relation: str
+    noun: Token
+
+
+@dataclass
+class Clause:
+    """One occurrence of a verb."""
+
+    verb: Token
+    word: str  # as the index spells it: `pick up-v`
+    passive: bool
+    negated: bool
+    participants: list[Participant] = field(default_factory=list)
+
+    def nouns(self, relation: str) -> list[Token]:
+        """The participants in one relation."""
+        return [each.noun for each in self.participants if each.relation == relation]
+
+    def add(self, relation: str, nouns: Sequence[Token]) -> None:
+        """Fill a relation, unless it is filled."""
+        if not self.nouns(relation):
+            self.participants += [Participant(relation, noun) for noun in nouns]
+
+
+Clauses = dict[int, Clause]  # by the verb's place
+
+
+def find_clauses(trees: Sequence[Tree], language: str) -> list[Clauses]:
+    """The clauses of each tree."""
+    if not trees:
+        return []
+    analysed = analyse_conllu("".join(map(_conllu, trees)), "spacy", language)
+    found = [_clauses(tree, sentence) for tree, sentence in zip(trees, analysed, strict=True)]
+    if language == "en":
+        for tree, clauses in zip(trees, found, strict=True):
+            for clause in clauses.values():
+                _add_understood_nouns(tree, clauses, clause)
+    return found
+
+
+def main_clause(tree: Tree, clauses: Clauses) -> Clause | None:
+    """The clause that says what happens: in "He tried to lift it", that of "lift"."""
+    verb = tree.root
+    if verb.lemma == "be":  # a cleft
+        focus, subject = tree.child(verb, "attr"), tree.child(verb, "nsubj", "expl")
+        if focus and subject and subject.lower in ("it", "that", "this", "there"):
+            verb = tree.child(focus, "relcl", "acl") or verb
+        verb = tree.child(verb, "csubj") or verb
+    while verb.lemma in PHASE_VERBS and (inner := _governed_verb(tree, clauses, verb)):
+        verb = inner
+    return clauses.get(verb.place) if verb.lemma != "be" else None
+
+
+def _governed_verb(tree: Tree, clauses: Clauses, verb: Token) -> Token | None:
+    if verb.lemma == "use":
+        return _purpose(tree, verb)
+    inner = tree.child(verb, "xcomp")
+    return inner if inner and inner.place in clauses and not tree.child(verb, "dobj") else None
+
+
+def _conllu(tree: Tree) -> str:
+    rows = (
+        f"{t.place + 1}\t{t.text}\t{t.lemma}\t{t.pos or '_'}\t{t.tag or '_'}\t{t.features or '_'}\t"
+        f"{0 if t.head == t.place else t.head + 1}\t{t.label}\t_\t_\n"
+        for t in tree
+    )
+    return "".join(rows) + "\n"
+
+
+def _clauses(tree: Tree, sentence: AnalysedSentence) -> Clauses:
+    clauses = {
+        place: Clause(tree[place], word, sentence.passive[place], sentence.negated[place])
+        for place, word in enumerate(sentence.words)
+        if word and word.endswith("-v") and tree[place].label != "amod"
+    }
+    for link in sentence.links:
+        is_participant = link.relation in _CORE_RELATIONS or link.relation.startswith("obl:")
+        if link.head in clauses and is_participant and tree[link.filler].is_nominal:
+            clauses[link.head].participants.append(Participant(link.relation, tree[link.filler]))
+    return clauses
+
+
+def _add_understood_nouns(tree: Tree, clauses: Clauses, clause: Clause) -> None:
+    """Add the participants that a reader supplies, and that a corpus's counts can do without."""
+    verb, head = clause.verb, tree[clause.verb.head]
+    preposition = stranded_preposition(tree, verb)
+    if (
+        preposition and verb.label == "relcl" and not tree.children(preposition)
+    ):  # the pen the poet wrote with
+        clause.participants = [each for each in clause.participants if each.noun is not head]
+        clause.add("nsubj" if preposition.label == "agent" else f"obl:{preposition.lower}", [head])
+    if verb.label == "csubj" and head.lemma == "be":  # what he mended was the coat
+        for pronoun in tree.children(verb, "nsubj", "dobj"):
+            if pronoun.lower in ("what", "who"):
+                clause.add(
+                    "nsubj" if pronoun.label == "nsubj" else "obj", tree.children(head, "attr")
+                )
+    for other in clauses.values():
+        if other.verb.lemma != "use":
+            continue
+        if _purpose(tree, other.verb) is verb:  # used a knife to cut
+            tools = other.nouns("obj")
+            clause.participants = [each for each in clause.participants if each.noun not in tools]
+            clause.add("obl:with", tools)
+            clause.add("nsubj", other.nouns("nsubj"))
+            return
+        if other.verb.lower == "using" and _governor(tree, other.verb) is verb:
+            clause.add("obl:with", other.nouns("obj"))
+    if not (tree.child(verb, *SUBJECTS) or clause.passive):
+        _add_understood_subject(tree, clauses, clause)
+
+
+def _add_understood_subject(tree: Tree, clauses: Clauses, clause: Clause) -> None:
+    verb, head = clause.verb, tree[clause.verb.head]
+    governor = _governor(tree, verb)
+    if governor is None or verb.label not in ("advcl", "xcomp", "pcomp"):
+        return
+    outer = clauses.get(governor.place)
+    subjects = outer.nouns("nsubj") if outer else tree.children(governor, "nsubj")
+    degree = {token.lower for token in tree.children(head, "advmod")} & {"too", "enough"}
+    is_tough = head.pos == "ADJ" and (degree or head.lower in ("easy", "hard", "difficult"))
+    if is_tough and not clause.nouns("obj"):  # the tea was too hot to drink
+        clause.participants = [each for each in clause.participants if each.noun not in subjects]
+        clause.add("obj", subjects)
+    elif verb.label != "xcomp" or not (outer and outer.nouns("obj")):  # went out to fly a kite
+        clause.add("nsubj", [noun for noun in subjects if noun.is_nominal])
+
+
+def _governor(tree: Tree, verb: Token) -> Token | None:
+    return next((token for token in tree.ancestors(verb) if token.is_verb), None)
+
+
+def _purpose(tree: Tree, use: Token) -> Token | None:
+    """The infinitive that says what something is used for."""
+    for token in tree.tokens[use.place + 1 :]:
+        if token.tag == "VB" and tree[token.place - 1].lower == "to":
+            return token if _governor(tree, token) is use else None
+    return None

@@ -1,0 +1,46 @@
+"""What a user should look at in a row: the texts of the column `check`."""
+
+from collections.abc import Iterator, Mapping
+
+from .clauses import Clause
+from .repairs import stranded_preposition
+from .tree import AUXILIARIES, Token, Tree
+
+
+def noun_doubts(tree: Tree, participant: Token, written: Token) -> Iterator[str]:
+    """Where the noun that is written in the column is not the participant's own head."""
+    if written.label == "compound":
+        yield f"{written.text!r} is only the start of '{written.text} {tree[written.head].text}'"
+    elif written is not participant:
+        yield f"'{participant.text} of {written.text}' is read as {written.text!r}"
+
+
+def clause_doubts(
+    tree: Tree, clause: Clause, critical: Token | None, places: Mapping[str, int]
+) -> Iterator[str]:
+    """Faults of the parse that bear on this clause, and what its roles cannot express."""
+    verb = clause.verb
+    last = max(verb.place, *places.values(), 0)
+    near = {verb.place, verb.head, *places.values()}
+    for place, cause in tree.faults:
+        if critical is None or place <= last or place in near or tree[place].head in near:
+            yield f"doubtful parse: {cause}"
+            break
+    negators = [t for t in tree.tokens[:last] if t.lower == "no" and t.head in places.values()]
+    if (clause.negated or negators) and "verb" in places:
+        yield "the negation is ignored"
+    if "obl:by" in places and not clause.nouns("obj") and verb.lower.endswith("ed"):
+        yield f"{verb.text!r} is read as active; it may be passive"
+    if critical and critical.place >= verb.place:
+        yield from _settled_later(tree, clause, critical)
+
+
+def _settled_later(tree: Tree, clause: Clause, critical: Token) -> Iterator[str]:
+    """Where the roles rest on words that the reader has not yet seen."""
+    verb = clause.verb
+    is_reduced = clause.passive and not tree.child(verb, *AUXILIARIES) and verb.label != "conj"
+    if is_reduced and critical is verb and verb.lower.endswith("ed"):
+        yield f"at {verb.text!r}, a reader may still take {tree[verb.head].text!r} for the agent"
+    preposition = stranded_preposition(tree, verb)
+    if preposition and preposition.place > critical.place:
+        yield f"a role rests on {preposition.text!r}, which comes after the critical word"

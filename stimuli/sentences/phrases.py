@@ -1,0 +1,48 @@
+"""How a verb or a participant is written in a role column."""
+
+from .clauses import Clause
+from .english import IDIOMS, QUANTITY_NOUNS, is_only_noun, verb_tags
+from .tree import Token, Tree
+
+
+def noun_text(tree: Tree, noun: Token) -> str:
+    """The noun with the nouns that it is compounded with: `police officer`, `hot dog`."""
+    if noun.pos == "PROPN" and noun.text[0].isupper():
+        return noun.text
+    first = noun.place
+    while _is_compounded(tree[first - 1]):
+        first -= 1
+    if f"{tree[first - 1].lower} {noun.lemma}" in IDIOMS:
+        first -= 1
+    return " ".join(map(_as_written, tree.tokens[first : noun.place + 1]))
+
+
+def _is_compounded(token: Token) -> bool:
+    if token.label == "amod":
+        return token.pos == "NOUN" or is_only_noun(token.lower)
+    return token.label == "compound" and (token.pos == "NOUN" or token.tag == "VBG")
+
+
+def _as_written(token: Token) -> str:
+    """A capital that only opens the sentence would pass for a name's."""
+    return token.lower if token.place == 0 and token.text != "I" else token.text
+
+
+def verb_text(tree: Tree, clause: Clause, preposition: str, last: int) -> str:
+    """The verb with its particle, if that comes no later than `last`, and its preposition."""
+    verb = clause.verb
+    # Standing alone, `found` and `saw` could be verbs of their own.
+    ambiguous = "VB" in verb_tags(verb.lower) and verb.lemma != verb.lower
+    particles = [t.lower for t in tree.children(verb, "prt")[:1] if t.place <= last]
+    if not (particles or " " in clause.word) and not clause.word.startswith(verb.lemma.lower()):
+        return clause.word.removesuffix("-v")  # a particle that joins its verb: aufmachen
+    words = [verb.lemma if ambiguous else verb.lower, *particles, preposition]
+    return " ".join(dict.fromkeys(filter(None, words)))
+
+
+def quantified_noun(tree: Tree, noun: Token) -> Token:
+    """The coffee of "a cup of coffee". Any other noun is returned as it is."""
+    following = tree[noun.place + 1]
+    if following.lower == "of" and noun.lemma.lower() in QUANTITY_NOUNS:
+        return tree.child(following, "pobj") or noun
+    return noun
