@@ -27,16 +27,21 @@ class Wanted:
 
 
 def documents_where(db: Database, condition: str) -> pa.Table:
-    """Return the first `sentence_id` and the `sentences` of each document that meets a condition.
+    """Return the first `sentence_id`, `sentences` and `tokens` of the documents that are wanted.
 
     The condition is the user's SQL on the columns of `documents`.
     """
     query = f"""
-    SELECT sentence_id, sentences FROM named_documents()
+    SELECT sentence_id, sentences, tokens FROM named_documents()
     WHERE (\n{condition}\n) ORDER BY sentence_id
     """
     try:
-        return UsersSql(db).stream(query, None, {}).read_all().select(["sentence_id", "sentences"])
+        return (
+            UsersSql(db)
+            .stream(query, None, {})
+            .read_all()
+            .select(["sentence_id", "sentences", "tokens"])
+        )
     except (QueryError, KeyError) as error:
         raise OptionError(
             f"cannot use the condition {condition!r}: {str(error).partition(chr(10))[0]}\n"
@@ -49,6 +54,15 @@ def metadata_fields(db: Database) -> list[str]:
     """Return the names of all the documents' fields."""
     query = "SELECT DISTINCT unnest(map_keys(metadata)) FROM stored_documents ORDER BY 1"
     return [name for (name,) in db.rows(query)]
+
+
+def metadata_values(db: Database, field: str) -> list[str]:
+    """Return the values that a field has, from the commonest."""
+    query = """
+    SELECT metadata[$field] AS value FROM stored_documents WHERE value IS NOT NULL
+    GROUP BY value ORDER BY count(*) DESC, value
+    """
+    return [value for (value,) in db.rows(query, field=field)]
 
 
 def _matches(wanted: Wanted) -> str:
@@ -68,7 +82,10 @@ def _matches(wanted: Wanted) -> str:
             )
         elif suffix and not wanted.inverses:
             continue
-        ids = {"target": "o.token", "filler": "o.filler_token"}
+        ids = {
+            "target": "token",
+            "filler": "token + CASE WHEN filler_first THEN -distance ELSE distance END",
+        }
         sides.append(f"""
             SELECT o.{own} AS target, o.relation || '{suffix}' AS relation, o.{other} AS filler,
                 sentence_id, {ids[own]} AS target_token, {ids[other]} AS filler_token, difficulty

@@ -2,7 +2,8 @@
 -- each of the first three tables. `sentence` counts from 0 within a part. Over an index, each
 -- table also has `corpus`, and `sentence_id`, which counts from 1 through all the parts.
 
--- A token is its form, lemma, UPOS, XPOS and features, with tabs between. A head is the distance
+-- A token is its form, lemma, UPOS, XPOS and features, with tabs between. An empty lemma
+-- is the same as the form, and `_` is an unknown one. A head is the distance
 -- from its dependent, or 0 for a root. `roles` are the filled cells from the predicate column
 -- (predicate 0) on; they are kept only in an index of semantic roles.
 CREATE TABLE stored_sentences (
@@ -10,11 +11,11 @@ CREATE TABLE stored_sentences (
     roles STRUCT(token SMALLINT, predicate SMALLINT, label VARCHAR)[]
 );
 
--- Every occurrence of a triple, sorted by target. `token` is the target's id in its sentence.
--- Sentences of low `difficulty` make good examples.
+-- Every occurrence of a triple, sorted by target. `token` is the target's id in its sentence, and
+-- the filler is `distance` tokens away. Sentences of low `difficulty` make good examples.
 CREATE TABLE stored_occurrences (
     target VARCHAR, relation VARCHAR, filler VARCHAR,
-    sentence INTEGER, token SMALLINT, filler_token SMALLINT, difficulty SMALLINT
+    sentence INTEGER, token SMALLINT, distance SMALLINT, filler_first BOOLEAN, difficulty SMALLINT
 );
 
 -- Every occurrence of a verb, sorted by verb.

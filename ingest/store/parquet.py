@@ -80,5 +80,13 @@ def save_text_table(path: Path, groups: Iterator[pa.Table]) -> tuple[int, str]:
         name: "DELTA_BINARY_PACKED" for name in integers if name in (schema.names[0], "line")
     }
     tables = (pa.table(group.columns, schema=schema) for group in chain([first], groups))
-    _write(path, schema, tables, compression="zstd", use_dictionary=coded, column_encoding=integers)
+    _write(
+        path,
+        schema,
+        tables,
+        compression="zstd",
+        compression_level=3,
+        use_dictionary=coded,
+        column_encoding=integers,
+    )
     return describe(path)

@@ -18,7 +18,7 @@ from .clarity import difficulty
 
 # A lookup reads whole row groups, and each group stores its own dictionary: so these sizes
 # trade the speed of `examples` against disk space.
-TOKENS_PER_GROUP, LINKS_PER_GROUP = 250_000, 50_000
+TOKENS_PER_GROUP, LINKS_PER_GROUP = 300_000, 64_000
 # The order of a frame. Other arguments follow these, by name.
 _FRAME_ORDER = ("nsubj", "csubj", "obj", "iobj", "ccomp", "xcomp")
 
@@ -32,6 +32,9 @@ def _slices(rows: int, per_group: int) -> Iterator[slice]:
 def _token_entries(sentences: Sentences, layout: Layout) -> pa.Array:
     """Return each kind of token as all of WORD_FIELDS with tabs between, whatever the layout."""
     fields = split_span(sentences.word.values, layout, WORD_FIELDS)
+    form, lemma = fields["form"], fields.get("lemma", pa.repeat("", len(fields["form"])))
+    lemma = pc.if_else(pc.equal(lemma, ""), "_", lemma)
+    fields["lemma"] = pc.if_else(pc.equal(lemma, form), "", lemma)
     return pc.binary_join_element_wise(*(fields.get(name, "") for name in WORD_FIELDS), "\t")
 
 
@@ -106,9 +109,9 @@ def _occurrence_groups(links: LinkOccurrences, places: _Places, grade: Array) ->
     target, filler = places.word(links.head), places.word(links.filler)
     numbers, relations = encode(pa.array(links.relations, pa.string()))
     relation = numbers.take(links.relation)
-    order = sort_rows([target, relation, filler])[0]
+    order = sort_rows([target, relation])[0]
     sentence, token = places.sentence_and_id(links.head)
-    filler_token = (token + (links.filler - links.head)).astype(np.int16)
+    offset = (links.filler - links.head).astype(np.int16)
     for rows in _slices(len(order), LINKS_PER_GROUP):
         at = order[rows]
         yield pa.table(
@@ -118,7 +121,8 @@ def _occurrence_groups(links: LinkOccurrences, places: _Places, grade: Array) ->
                 "filler": dictionary_column(filler.take(at), places.words),
                 "sentence": (own := sentence.take(at)),
                 "token": token.take(at),
-                "filler_token": filler_token.take(at),
+                "distance": np.abs(offset.take(at)),
+                "filler_first": offset.take(at) < 0,
                 "difficulty": grade.take(own),
             }
         )
