@@ -11,16 +11,17 @@ MEASURES = ("logdice", "plmi", "pmi", "ppmi", "log_likelihood", "t_score", "coun
 
 
 def corpora(db: Database) -> pa.Table:
+    """Return the view `corpora`."""
     return db.table("SELECT * FROM corpora")
 
 
 def view_columns(db: Database, view: str) -> list[tuple[str, str]]:
-    """Each column's name and type."""
+    """Return each column's name and type."""
     return [row[:2] for row in db.rows(f"DESCRIBE SELECT * FROM {view}")]
 
 
 def _partners(measure: str) -> str:
-    """A query for the relation, filler, count and score of every link of $word."""
+    """Return a query for the relation, filler, count and score of every link of $word."""
     check_choice("measure", measure, MEASURES)
     view = {"plmi": "plmi", "count": "links"}.get(measure, "associations_of([$word])")
     return f"SELECT relation, filler, count, {measure} AS score FROM {view} WHERE target = $word"
@@ -29,11 +30,11 @@ def _partners(measure: str) -> str:
 def sketch(
     db: Database, word: str, *, measure: str, k: int, relations: int, min_count: int
 ) -> pa.Table:
-    """The k best partners in each of the word's commonest relations."""
+    """Return the k best partners in each of the word's commonest relations."""
     query = f"""
     WITH partners AS (
-        SELECT *, (sum(count) OVER (PARTITION BY relation))::BIGINT AS relation_count
-        FROM ({_partners(measure)})
+        SELECT *, n_t::BIGINT AS relation_count
+        FROM ({_partners(measure)}) JOIN slot_totals([$word]) USING (relation)
     ), ranked AS (
         SELECT *, row_number() OVER (PARTITION BY relation ORDER BY score DESC, filler) AS rank
         FROM partners WHERE count >= $min_count AND pos_of(filler) <> 'pro' QUALIFY rank <= $k
@@ -49,14 +50,10 @@ def sketch(
     )
 
 
-def all_partners(db: Database, word: str, measure: str) -> list[tuple[str, str, float, float]]:
-    return db.rows(_partners(measure), word=word)
-
-
 def pair_counts(
     db: Database, relations: Sequence[str], targets: Sequence[str]
 ) -> list[tuple[str, str, float, float]]:
-    """(target, filler, count, PLMI) in a role."""
+    """Return (target, filler, count, PLMI) for the targets' fillers in a role."""
     query = """
     SELECT target, filler, count, plmi_of(count, expected)
     FROM deps_cells($relations) WHERE list_contains($targets::VARCHAR[], target)

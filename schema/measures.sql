@@ -34,6 +34,10 @@ CREATE MACRO log_likelihood_of(o, n_t, n_f, n) AS 2 * sign(o - two_way(n_t, n_f,
     + cell_likelihood(n - n_t - n_f + o, two_way(n - n_t, n - n_f, n))
 );
 
+-- log2((O1 / N1) / (O2 / N2)), Hardie's Log Ratio. A count of 0 is taken as 0.5.
+CREATE MACRO log_ratio_of(o1, n1, o2, n2) AS
+    log2(coalesce(nullif(o1, 0), 0.5) / n1) - log2(coalesce(nullif(o2, 0), 0.5) / n2);
+
 -- NULL for imported counts, whose corpus has no known size.
 CREATE MACRO per_million_of(o, tokens) AS 1e6 * o / nullif(tokens, 0);
 

@@ -28,7 +28,12 @@ WHERE targets IS NOT NULL AND is_chosen(corpus, chosen) AND coalesce(hash(relati
 ), false)
 GROUP BY filler, relation;
 
--- The same for the marginals of words: of the targets, and of their fillers.
+-- n(t, r), from the stored totals: a word's slot is a context of the words at the other end.
+CREATE MACRO slot_totals(targets, chosen := NULL) AS TABLE
+SELECT filler AS target, inverse_of(relation) AS relation, count AS n_t FROM pooled_contexts(chosen)
+WHERE targets IS NULL OR list_contains(targets, filler);
+
+-- As contexts_of, for the marginals of words: of the targets, and of their fillers.
 CREATE MACRO target_words(targets, chosen := NULL) AS TABLE
 SELECT * FROM pooled_words(chosen) WHERE targets IS NULL OR list_contains(targets, word);
 
@@ -187,8 +192,8 @@ FROM (
     SELECT l.target, l.relation, l.filler, l.count, two_way(l.n_t, f.count, r.count) AS expected,
         l.n_t AS target_total, f.count AS filler_total, r.count AS relation_total
     FROM (
-        SELECT *, (sum(count) OVER (PARTITION BY target, relation))::BIGINT AS n_t
-        FROM pooled_links(NULL) WHERE targets IS NULL OR list_contains(targets, target)
+        FROM pooled_links(NULL) JOIN slot_totals(targets) USING (target, relation)
+        WHERE targets IS NULL OR list_contains(targets, target)
     ) AS l
     JOIN contexts_of(targets) AS f ON f.filler = l.filler AND f.relation = l.relation
     JOIN relation_totals(NULL) AS r ON r.relation = l.relation

@@ -26,8 +26,8 @@ class ExploringMethods(IndexBase):
     def sketch(self, word: str, **options: Any) -> pa.Table:
         """A word's strongest partners in each relation.
 
-        Options: measure, k, relations, min_count; `versus`, another word, or `versus_corpus`,
-        to contrast; and `html`, a file to write the sketch to as a page.
+        Options: measure, k, relations, min_count; `versus` (words, corpora or FIELD=VALUE) or
+        `versus_corpus` to contrast, and `where`; and `html`, a file for a page.
         """
         from .sketching import sketch
 

@@ -1,72 +1,128 @@
-"""Behind `Index.sketch`."""
+"""`Index.sketch`: a word's strongest partners, or those that set it apart from something else."""
 
 import os
-from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import pyarrow as pa
 
 from ...queries import overview
+from ...queries.contrasts import Side, contrast, side_in_documents, side_of
+from ...queries.examples import documents_where, metadata_fields, metadata_values
 from ...queries.words import frequencies
+from ...schema.catalog import literal
 from ...schema.database import Database
-from ...schema.errors import OptionError
+from ...schema.errors import OptionError, check_choice
+from ...schema.imported_weights import check_has_counts
 from ...schema.notes import note
 from ...schema.words import split_word
 from ...scoring.prototypes.settings import default_min_count
 from ...scoring.settings import check_count, check_text
 from ...scoring.words.resolution import resolve_one
+from .examples import chosen_documents, require_text
 
-Side = tuple[str, Database, str]  # a label, the counts, and the word
-
-
-def _contrast(sides: list[Side], measure: str, k: int, relations: int, least: int) -> pa.Table:
-    """For each relation, the partners whose scores favour one side most, then the other.
-
-    A side that never had the partner is given 0, or the relation's lowest score if that is less.
-    """
-    found = [
-        {
-            (r, filler): (count, score)
-            for r, filler, count, score in overview.all_partners(db, word, measure)
-        }
-        for _, db, word in sides
-    ]
-    totals: Counter[str] = Counter()
-    floor: dict[str, float] = defaultdict(float)
-    for side in found:
-        for (relation, _), (count, score) in side.items():
-            totals[relation] += int(count)
-            floor[relation] = min(floor[relation], score)
-    partners = defaultdict(list)
-    for key in sorted({*found[0], *found[1]}):
-        (count_a, a), (count_b, b) = (side.get(key, (0, None)) for side in found)
-        gap = (floor[key[0]] if a is None else a) - (floor[key[0]] if b is None else b)
-        if (count_a if gap > 0 else count_b) >= least and gap and not key[1].endswith("-pro"):
-            partners[key[0]].append((key[1], count_a, count_b, a, b, gap))
-    rows = []
-    for relation in sorted(partners, key=lambda name: (-totals[name], name))[:relations]:
-        for sign, (label, _, _) in zip((1, -1), sides, strict=True):
-            favoured = [row for row in partners[relation] if sign * row[-1] > 0]
-            best = sorted(favoured, key=lambda row: -abs(row[-1]))[: (k + 1) // 2]
-            rows += [(sides[0][2], sides[0][0], sides[1][0], relation, label, *row) for row in best]
-    names = ["word", "a", "b", "relation", "favours", "filler", "count_a", "count_b"]
-    names += (f"{measure}_a", f"{measure}_b") if measure != "count" else ("score_a", "score_b")
-    return pa.table(
-        {name: [row[at] for row in rows] for at, name in enumerate((*names, "difference"))}
-    )
+Versus = str | Sequence[str] | None
 
 
-def _corpus_sides(db: Database, word: str, other: str) -> list[Side]:
-    second = Database(db.snapshot, [other])
-    own = [corpus for corpus in db.corpora or db.manifest.corpora if corpus != other]
+def _listed(versus: Versus) -> list[str]:
+    names = [versus] if isinstance(versus, str) else list(versus or ())
+    for name in names:
+        check_text("versus", name)
+    return [name for name in dict.fromkeys(names) if name]
+
+
+def _field_condition(db: Database, text: str) -> str:
+    """Return SQL for FIELD=VALUE. An unknown field or value is an error that lists the known."""
+    field, _, value = map(str.strip, text.partition("="))
+    if not (values := metadata_values(db, field)):
+        fields = ", ".join(metadata_fields(db)) or "none"
+        raise OptionError(f"no document has the field {field!r}. The fields are: {fields}.")
+    if value not in values:
+        raise OptionError(f"no document has {text}. Some values are: {', '.join(values[:20])}.")
+    return f"metadata[{literal(field)}] = {literal(value)}"
+
+
+def _document_sides(
+    db: Database, word: str, versus: list[str], where: str | None
+) -> list[tuple[Side, Side]]:
+    """The rest is set against one FIELD=VALUE; of several, the first is set against each other."""
+    require_text(db)
+    conditions = {text: _field_condition(db, text) for text in versus}
+    if where is not None:
+        chosen_documents(db, where)  # so that a fault in it is reported in its own words
+
+    def side(label: str, condition: str) -> Side:
+        if not len(documents := documents_where(db, f"({where or 'true'}\n) AND ({condition})")):
+            raise OptionError(f"there are no documents for one side of the contrast: {label}.")
+        return side_in_documents(db, word, label, documents)
+
+    first, *others = (side(*entry) for entry in conditions.items())
+    if others:
+        return [(first, other) for other in others]
+    return [(side("the rest", f"({conditions[versus[0]]}) IS NOT TRUE"), first)]
+
+
+def _corpus_sides(db: Database, word: str, others: list[str]) -> list[tuple[Side, Side]]:
+    """The remaining corpora are set against each; if none remains, the first of them is."""
+    own = [corpus for corpus in db.corpora or db.manifest.corpora if corpus not in others]
     if not own:
-        raise OptionError(f"there is no corpus besides {other!r} to contrast it with.")
-    return [("+".join(own), Database(db.snapshot, own), word), (other, second, word)]
+        own, others = others[:1], others[1:]
+    if not others:
+        raise OptionError(f"there is no corpus besides {own[0]!r} to contrast it with.")
+
+    def side(corpora: list[str]) -> Side:
+        return side_of(Database(db.snapshot, corpora), word, "+".join(corpora))
+
+    first = side(own)
+    return [(first, side([other])) for other in others]
 
 
-def _names_a_corpus(db: Database, versus: str | None) -> bool:
-    """The only corpus of an index has none to be contrasted with."""
-    return versus in db.manifest.corpora and len(db.manifest.corpora) > 1
+def _word_sides(db: Database, word: str, others: list[str]) -> list[tuple[Side, Side]]:
+    words = [resolve_one(db, other, split_word(word)[1]) for other in others]
+    first = side_of(db, word, word)
+    return [(first, side_of(db, other, other)) for other in words]
+
+
+def _sides(
+    db: Database, typed: str, versus: list[str], corpora: list[str], where: str | None
+) -> tuple[Database, str, list[tuple[Side, Side]]]:
+    """Return the counts in use, the resolved word, and the two sides of each contrast."""
+    several = len(db.manifest.corpora) > 1  # an only corpus has none to be contrasted with
+    named = [name for name in versus if several and name in db.manifest.corpora]
+    fields = [name for name in versus if name not in named and "=" in name[1:]]
+    words = [name for name in versus if name not in (*named, *fields)]
+    corpora = list(dict.fromkeys([*corpora, *named]))
+    if sum(map(bool, (words, corpora, fields))) > 1:
+        raise OptionError(
+            "contrast words, corpora or values of a field, but only one kind at once."
+        )
+    if where is not None and not fields:
+        raise OptionError("--where goes with --versus FIELD=VALUE. Else sketch a `subset`.")
+    if corpora and db.corpora:  # the word may be in any of them
+        db = Database(db.snapshot, sorted({*db.corpora, *corpora}))
+    word = resolve_one(db, typed, None)
+    for name in named:
+        if frequencies(db, [namesake := f"{name}-{split_word(word)[1]}"]):
+            note("Took %r for the corpus. For the word, give %s", name, namesake)
+    if fields:
+        return db, word, _document_sides(db, word, fields, where)
+    if corpora:
+        return db, word, _corpus_sides(db, word, corpora)
+    return db, word, _word_sides(db, word, words) if words else []
+
+
+def _measure(db: Database, measure: str | None, is_contrast: bool) -> str:
+    asked = (measure or "").lower().replace("-", "_")
+    if is_contrast:
+        if db.holds_weights:
+            note("These are weights, not counts: the log-likelihood ranks them, but tests nothing")
+        if asked not in ("", "log_likelihood"):
+            check_choice("measure", asked, overview.MEASURES)
+            note("A contrast is ranked by log-likelihood, so --measure was not used")
+        return "log_likelihood"
+    if asked not in ("", "plmi"):
+        check_has_counts(db.manifest, "reweighing")
+    return asked or ("plmi" if db.holds_weights else "logdice")
 
 
 def sketch(
@@ -77,36 +133,24 @@ def sketch(
     k: int = 8,
     relations: int = 9,
     min_count: int | None = None,
-    versus: str | None = None,
-    versus_corpus: str | None = None,
+    versus: Versus = None,
+    versus_corpus: Versus = None,
+    where: str | None = None,
     html: str | os.PathLike[str] | None = None,
 ) -> pa.Table:
-    for name, text in {"word": word, "measure": measure or "", "versus": versus or ""}.items():
+    """Return the sketch or its contrasts, and write the page `html` if one is named."""
+    for name, text in {"word": word, "measure": measure or ""}.items():
         check_text(name, text)
     for name, count in {"k": k, "relations": relations, "min_count": min_count or 1}.items():
         check_count(name, count)
-    measure = (measure or ("plmi" if db.holds_weights else "logdice")).lower().replace("-", "_")
-    if db.holds_weights and measure != "plmi":
-        raise OptionError("this index holds weights, which cannot be reweighed. Use plmi.")
+    measure = _measure(db, measure, bool(versus or versus_corpus))
     least = min_count or (0 if db.holds_weights else min(default_min_count(db), 3))
-    if versus and versus_corpus:
-        raise OptionError("contrast two words or two corpora, not both.")
-    corpus = versus if _names_a_corpus(db, versus) else versus_corpus
-    if corpus and db.corpora:  # the word may be in either
-        db = Database(db.snapshot, sorted({*db.corpora, corpus}))
-    word = resolve_one(db, word, None)
-    pos = split_word(word)[1]
-    if corpus:
-        if versus and frequencies(db, [namesake := f"{versus}-{pos}"]):
-            note("Took %r for the corpus. For the word, give %s", versus, namesake)
-        table = _contrast(_corpus_sides(db, word, corpus), measure, k, relations, least)
-    elif versus:
-        other = resolve_one(db, versus, pos)
-        table = _contrast([(word, db, word), (other, db, other)], measure, k, relations, least)
+    limits = {"k": k, "relations": relations, "min_count": least}
+    db, word, pairs = _sides(db, word, _listed(versus), _listed(versus_corpus), where)
+    if pairs:
+        table = pa.concat_tables(contrast(db, word, a, b, **limits) for a, b in pairs)
     else:
-        table = overview.sketch(
-            db, word, measure=measure, k=k, relations=relations, min_count=least
-        )
+        table = overview.sketch(db, word, measure=measure, **limits)
     if html:
         from ...outputs.reports.sketches import save_page
 

@@ -21,8 +21,16 @@ if TYPE_CHECKING:
 @click.option("-k", type=click.IntRange(min=1), default=8, help="Partners for each relation.")
 @click.option("--relations", type=click.IntRange(min=1), default=9, help="How many relations.")
 @click.option("--min-count", type=click.IntRange(min=1), help="The least count of a pair.")
-@click.option("--versus", metavar="WORD|CORPUS", help="Contrast with another word, or a corpus.")
-@click.option("--versus-corpus", metavar="CORPUS", help="The same, but never taken for a word.")
+@click.option(
+    "--versus",
+    multiple=True,
+    metavar="WORD|CORPUS|FIELD=VALUE",
+    help="Test for differences from another word, a corpus, or some documents. Repeatable.",
+)
+@click.option(
+    "--versus-corpus", multiple=True, metavar="CORPUS", help="The same, but never a word."
+)
+@click.option("--where", metavar="SQL", help="With FIELD=VALUE: compare only these documents.")
 @click.option("--html", type=click.Path(dir_okay=False), help="Write the sketch as a page.")
 @output_options
 def sketch(
@@ -35,6 +43,7 @@ def sketch(
       themafit sketch my-index knife
       themafit sketch my-index cut-v --versus slice-v --html cut.html
       themafit sketch my-index cut-v --corpus books --versus wiki
+      themafit sketch my-index cut-v --versus genre=news --versus genre=fiction
     """
     if output and output.suffix.lower() == ".html":
         options["html"], output = output, None

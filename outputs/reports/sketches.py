@@ -15,10 +15,13 @@ from ..tables import text_width
 GAP = 4
 
 
-def _by_relation(table: pa.Table) -> dict[str, list[dict[str, Any]]]:
-    groups: dict[str, list[dict[str, Any]]] = {}
-    for row in table.to_pylist():
-        groups.setdefault(row["relation"], []).append(row)
+Row = dict[str, Any]
+
+
+def _grouped(rows: list[Row], column: str) -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(row.get(column, ""), []).append(row)
     return groups
 
 
@@ -26,12 +29,13 @@ def _pad(text: str, width: int) -> str:
     return text + " " * (width - text_width(text))
 
 
-def _box(relation: str, rows: list[dict[str, Any]], score: str) -> list[str]:
+def _box(relation: str, rows: list[Row], score: str) -> list[str]:
     fillers = [printable(row["filler"]) for row in rows]
     width = max(map(text_width, fillers))
     if "favours" in rows[0]:
-        title = printable(relation)
-        numbers = [f"{r['count_a']:5.0f} {r['count_b']:5.0f} {r[score]:+6.1f}" for r in rows]
+        title = f"{printable(relation)} ({rows[0]['total_a']:,} : {rows[0]['total_b']:,})"
+        pattern = "{count_a:5.0f} {count_b:5.0f} {log_ratio:+5.1f} {log_likelihood:+7.1f}"
+        numbers = [pattern.format_map(row) for row in rows]
     else:
         title = f"{printable(relation)} ({rows[0]['relation_count']:,})"
         numbers = [f"{row['count']:5.0f} {row[score]:6.1f}" for row in rows]
@@ -39,38 +43,50 @@ def _box(relation: str, rows: list[dict[str, Any]], score: str) -> list[str]:
     return [title, "-" * max(map(text_width, [title, *lines])), *lines]
 
 
-def _legend(table: pa.Table) -> str:
-    first, score = table.slice(0, 1).to_pylist()[0], table.column_names[-1]
-    if "favours" in first:
-        a, b = first["a"], first["b"]
-        word = "" if a == first["word"] else f"{first['word']}: "
-        return f"{word}partner, count for {a}, count for {b}, difference in score (+ favours {a})"
-    return f"{first['word']}: partner, count, {score}"
+def _legend(first: Row, score: str) -> str:
+    if "favours" not in first:
+        return f"{first['word']}: partner, count, {score}"
+    a, b = first["a"], first["b"]
+    word = "" if a == first["word"] else f"{first['word']}: "
+    return (
+        f"{word}partner, count for {a}, count for {b}, log ratio, log-likelihood\n"
+        f"(+ favours {a}; a log-likelihood beyond 3.8 has p < .05, and beyond 10.8 p < .001)"
+    )
 
 
-def as_screen(table: pa.Table) -> str:
-    """As many boxes abreast as the terminal has room for."""
-    if not len(table):
-        return "No partners are frequent enough. Try --min-count 1."
-    boxes = [_box(name, rows, table.column_names[-1]) for name, rows in _by_relation(table).items()]
+def _section(rows: list[Row], score: str) -> str:
+    boxes = [_box(name, some, score) for name, some in _grouped(rows, "relation").items()]
     width = max(text_width(box[1]) for box in boxes) + GAP
     abreast = max(1, (shutil.get_terminal_size((100, 40)).columns + GAP) // width)
-    lines = [printable(_legend(table))]
+    lines = list(map(printable, _legend(rows[0], score).split("\n")))
     for start in range(0, len(boxes), abreast):
-        rows = zip_longest(*boxes[start : start + abreast], fillvalue="")
-        lines += ["", *("".join(_pad(cell, width) for cell in row).rstrip() for row in rows)]
+        beside = zip_longest(*boxes[start : start + abreast], fillvalue="")
+        lines += ["", *("".join(_pad(cell, width) for cell in row).rstrip() for row in beside)]
     return "\n".join(lines)
 
 
+def as_screen(table: pa.Table) -> str:
+    """Lay out a box for each relation, as many abreast as the terminal has room for."""
+    if not len(table):
+        differ = " and differ" * ("favours" in table.column_names)
+        return f"No partners are frequent enough{differ}. Try --min-count 1."
+    contrasts = _grouped(table.to_pylist(), "b").values()
+    return "\n\n".join(_section(rows, table.column_names[-1]) for rows in contrasts)
+
+
 def save_page(table: pa.Table, word: str, provenance: Mapping[str, object], path: Path) -> None:
+    """Write a sketch, or its contrasts, as one HTML page."""
     from .page import Report
 
-    contrast = "favours" in table.column_names
+    contrast, score = "favours" in table.column_names, table.column_names[-1]
     report = Report(f"{'Contrast' if contrast else 'Sketch'} of {word}", provenance=provenance)
-    report.paragraph(_legend(table) if len(table) else "No partners are frequent enough.")
-    shown = ["filler", *(["count_a", "count_b"] if contrast else ["count"]), table.column_names[-1]]
-    for relation, rows in _by_relation(table).items():
-        part = pa.Table.from_pylist(rows).select(shown)
-        report.table(relation, part, caption=relation, digits=1, compact=True)
+    if not len(table):
+        report.paragraph("No partners are frequent enough.")
+    shown = ["filler", *(["count_a", "count_b", "log_ratio"] if contrast else ["count"]), score]
+    for other, rows in _grouped(table.to_pylist(), "b").items():
+        report.paragraph(_legend(rows[0], score))
+        for relation, some in _grouped(rows, "relation").items():
+            part, name = pa.Table.from_pylist(some).select(shown), f"{other} {relation}".strip()
+            report.table(name, part, caption=relation, digits=1, compact=True)
     with writing_results(path) as (temporary,):
         temporary.write_text(report.html(), encoding="utf-8")

@@ -1,8 +1,12 @@
 """Word sketches, and contrasts of words and corpora."""
 
-from corpora import conllu, event, rows, run, write
+import math
 
-from themafit import Index
+import pytest
+from corpora import conllu, event, rows, run, write
+from scipy.stats import chi2_contingency
+
+from themafit import Index, OptionError
 
 
 def test_sketches_and_contrasts(everyday, tmp_path):
@@ -38,3 +42,53 @@ def test_a_contrast_of_corpora_finds_its_word_in_either(build, tmp_path, caplog)
     assert "eat-v" in screen
     index.sketch("dog", versus="news")
     assert "For the word, give news-n" in caplog.text
+
+
+OBJECTS = {
+    "news": {"cost": 30, "bread": 5, "hair": 5},
+    "cookery": {"cost": 2, "bread": 40, "hair": 6},
+    "salon": {"hair": 9, "bread": 1},
+}
+
+
+@pytest.fixture
+def genres(tmp_path):
+    index = Index(tmp_path / "genres")
+    for genre, objects in OBJECTS.items():
+        events = [event(genre, "cut", thing) for thing, n in objects.items() for _ in range(n)]
+        text = f"# newdoc\n# meta::genre = {genre}\n" + conllu(*events)
+        index.ingest(write(tmp_path / genre, text), corpus=genre)
+    return index
+
+
+@pytest.mark.parametrize("prefix", ["", "genre="])
+def test_a_contrast_tests_shared_partners_too(genres, prefix):
+    index = Index(genres, corpora=["news", "cookery"])
+    found = index.sketch("cut", versus=[f"{prefix}news", f"{prefix}cookery"]).to_pylist()
+    objects = {row["filler"]: row for row in found if row["relation"] == "obj"}
+    assert list(objects) == ["cost-n", "bread-n"]  # hair is an eighth of both
+    g2 = chi2_contingency([[5, 35], [40, 8]], correction=False, lambda_="log-likelihood")[0]
+    assert objects["bread-n"]["log_likelihood"] == pytest.approx(-g2)
+    assert objects["bread-n"]["log_ratio"] == pytest.approx(math.log2(5 / 40 / (40 / 48)))
+    assert objects["bread-n"]["favours"] == f"{prefix}cookery"
+
+
+def test_one_value_of_a_field_is_set_against_the_rest(genres):
+    found = genres.sketch("bread", versus="genre=cookery", min_count=1).to_pylist()
+    assert {(row["a"], row["b"]) for row in found} == {("the rest", "genre=cookery")}
+    (row,) = (row for row in found if row["filler"] == "news-n")
+    assert (row["count_a"], row["total_a"], row["count_b"], row["total_b"]) == (5, 6, 0, 40)
+    with pytest.raises(OptionError, match="values are: cookery, news, salon"):
+        genres.sketch("cut", versus="genre=News")
+
+
+def test_a_second_versus_is_a_second_contrast(genres, everyday):
+    screen = run(
+        "sketch", everyday.path, "butcher", "--versus", "barber", "--versus", "farmer"
+    ).stdout
+    assert "count for barber-n" in screen
+    assert "count for farmer-n" in screen
+    found = Index(genres, corpora="news").sketch("cut", versus=["cookery", "salon"])
+    assert set(found["b"].to_pylist()) == {"cookery", "salon"}
+    with pytest.raises(OptionError, match="only one kind"):
+        genres.sketch("cut", versus=["salon", "genre=news"])
