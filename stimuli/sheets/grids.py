@@ -1,6 +1,5 @@
-"""From a file to rows of cells. Nothing here knows which row is the header."""
+"""Reading a file as rows of cells. Nothing here knows which row is the header."""
 
-import logging
 import os
 import re
 import sys
@@ -9,9 +8,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ...schema.errors import InputError, OptionError
-from .workbooks import worksheets
-
-log = logging.getLogger(__name__)
+from ...schema.notes import note
+from .delimited import split_rows
+from .workbooks import is_workbook, worksheets
 
 Row = list[str]
 HeaderTest = Callable[[Row], bool]
@@ -19,7 +18,6 @@ HeaderTest = Callable[[Row], bool]
 MAX_BYTES = 50_000_000
 TOP_ROWS = 50  # the separator and the header are looked for among these
 
-_OLD_EXCEL, _ZIP = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
 # In order of preference: a comma is the likeliest to be part of a cell.
 _SEPARATORS = "\t;|,"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^\n"])"?[\t;, ]*(?=\n|$)', re.IGNORECASE)
@@ -38,7 +36,7 @@ class Grid:
 
 
 def read_file(path: str | os.PathLike[str]) -> tuple[str, bytes]:
-    """The name to use in messages, and the content. "-" is standard input."""
+    """Return the name to use in messages, and the content. "-" is standard input."""
     source = os.fspath(path)
     try:
         if source == "-":
@@ -54,11 +52,8 @@ def read_file(path: str | os.PathLike[str]) -> tuple[str, bytes]:
 
 
 def read_grid(source: str, data: bytes, encoding: str | None, is_header: HeaderTest | None) -> Grid:
-    if data.startswith(_OLD_EXCEL):
-        raise InputError(
-            source, None, "an old or password-protected Excel file. Save it as plain xlsx or CSV."
-        )
-    if data.startswith(_ZIP):
+    """Return the rows of a workbook or text. `is_header` helps to choose worksheet or separator."""
+    if is_workbook(data):
         grid = _workbook_grid(source, data, is_header)
     else:
         grid = _text_grid(source, _decode(source, data, encoding), is_header)
@@ -68,8 +63,8 @@ def read_grid(source: str, data: bytes, encoding: str | None, is_header: HeaderT
 
 
 def text_of(source: str, data: bytes, encoding: str | None) -> str | None:
-    """The text of a file, or None if it is a workbook."""
-    return None if data.startswith((_OLD_EXCEL, _ZIP)) else _decode(source, data, encoding)
+    """Return the text of a file, or None if it is a workbook."""
+    return None if is_workbook(data) else _decode(source, data, encoding)
 
 
 def _workbook_grid(source: str, data: bytes, is_header: HeaderTest | None) -> Grid:
@@ -83,7 +78,7 @@ def _workbook_grid(source: str, data: bytes, is_header: HeaderTest | None) -> Gr
     headed = (t for t in titles if is_header and any(map(is_header, grids[t].rows[:TOP_ROWS])))
     chosen = next(headed, titles[0])
     if len(titles) > 1:
-        log.warning("%s: read only the worksheet %r, of %s.", source, chosen, ", ".join(titles))
+        note("%s: read only the worksheet %r, of %s.", source, chosen, ", ".join(titles))
     return grids[chosen]
 
 
@@ -108,17 +103,17 @@ def _text_grid(source: str, text: str, is_header: HeaderTest | None) -> Grid:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = _find_separator(text, is_header)
-    grid = Grid(source, *_filled(_split(text, separator)), separator, '\n"' in text)
+    grid = Grid(source, *_filled(split_rows(text, separator)), separator, '\n"' in text)
     if '"' in text:
         _note_swallowed_rows(grid, separator)
     return grid
 
 
 def _note_swallowed_rows(grid: Grid, separator: str) -> None:
-    """Two stray quotes read just as one cell of several lines does."""
+    """Warn of a cell of several lines that may really be rows between two stray quotes."""
     for row, line in zip(grid.rows, grid.lines, strict=True):
         if "\n" in (whole := "".join(row)) and whole.count(separator) >= len(row) - 1 > 0:
-            log.warning(
+            note(
                 "%s:%d: a quote joins %d lines into one row. If they are rows, remove it.",
                 *(grid.source, line, whole.count("\n") + 1),
             )
@@ -135,7 +130,7 @@ def _filled(rows: Iterable[tuple[int, Row]]) -> tuple[list[Row], list[int]]:
 
 
 def _find_separator(text: str, is_header: HeaderTest | None) -> str:
-    """The one that gives a header, or else that cuts the most lines into equally many cells."""
+    """Return the separator that gives a header, or else the most lines of equal width."""
     top = [line for line in text[:200_000].split("\n") if line.strip()][:TOP_ROWS]
     bare = [_QUOTED_OR_DECIMAL.sub("_", line) for line in top]
 
@@ -144,7 +139,7 @@ def _find_separator(text: str, is_header: HeaderTest | None) -> str:
         return max((lines for width, lines in widths.items() if width > 1), default=0)
 
     def gives_header(separator: str) -> bool:
-        rows, _ = _filled(_split("\n".join(top), separator))
+        rows, _ = _filled(split_rows("\n".join(top), separator))
         return is_header is not None and any(len(row) > 1 and is_header(row) for row in rows)
 
     if headed := [separator for separator in _SEPARATORS if gives_header(separator)]:
@@ -154,45 +149,3 @@ def _find_separator(text: str, is_header: HeaderTest | None) -> str:
         return best
     is_common = 2 * sum(best in line for line in bare) > len(bare)
     return best if is_common and not gives_header(" ") else " "
-
-
-def _split(text: str, separator: str) -> Iterable[tuple[int, Row]]:
-    if '"' in text and not _quotes_are_needless(text, separator):
-        return _split_quoted(text, separator)
-    mark = None if separator == " " else separator
-    return enumerate((line.split(mark) for line in text.replace('"', "").split("\n")), 1)
-
-
-def _quotes_are_needless(text: str, separator: str) -> bool:
-    """R quotes every word. Where dropping the quotes is safe, a plain split is much faster."""
-    ends = re.escape(separator) + r"\n"
-    content = r'[^"\s]++' if separator == " " else rf'[^"{ends}]*+'
-    return '"' not in re.sub(rf'"(?<![^{ends}]"){content}"(?![^{ends}])', "", text)
-
-
-def _split_quoted(text: str, separator: str) -> Iterable[tuple[int, Row]]:
-    row: Row = []
-    start = line = 1
-    for doubled, escaped, plain, ends_row in _cell_pattern(separator).findall(text + "\n"):
-        if doubled:
-            line += doubled.count("\n")
-            row.append(doubled.replace('""', '"'))
-        else:
-            row.append(plain or escaped.replace('\\"', '"'))
-        if ends_row:
-            yield start, row
-            row = []
-            start = line = line + 1
-
-
-def _cell_pattern(separator: str) -> re.Pattern[str]:
-    """One cell and what ends it. A quote that does not enclose a whole cell is plain text.
-
-    The csv module would let a stray quote, a common token in corpora, swallow the rows after it.
-    """
-    mark = re.escape(separator)
-    ending = r"(?: *+(\n)| ++)" if separator == " " else rf" *+(?:(\n)|{mark})"
-    lone_quote = rf'\t|(?=[{mark}\n])(?=[^"\n]*+\n)(?=[^"{mark}]*+{mark})'
-    doubled = rf'"(?!{lone_quote})((?:[^"]++|"")*+)"'
-    escaped = r'"(?=[^"\n]*\\")((?:[^"\\\n]++|\\.)*+)"'  # as R's write.table escapes
-    return re.compile(rf" *+(?:{doubled}|{escaped}|([^{mark}\n]*+)){ending}")

@@ -1,6 +1,5 @@
 """A table of text from CSV, TSV, space-separated or xlsx files, however they were saved."""
 
-import logging
 import math
 import os
 import re
@@ -14,10 +13,9 @@ from statistics import median_high, mode
 import pyarrow as pa
 
 from ...schema.errors import InputError
+from ...schema.notes import note
 from .grids import TOP_ROWS, Grid, HeaderTest, Row, read_file, read_grid
 from .workbooks import MAX_CELLS
-
-log = logging.getLogger(__name__)
 
 _NUMBER = re.compile(r"[-+−]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -100,11 +98,11 @@ def shape_sheet(
     header, start = _locate_table(grid, columns, is_header)
     for above in range(start if header is None else header):
         title = " ".join(filter(None, grid.rows[above]))
-        log.warning("%s:%d: passed over as a title: %.60s", grid.source, grid.lines[above], title)
+        note("%s:%d: passed over as a title: %.60s", grid.source, grid.lines[above], title)
     header_line = None if header is None else grid.lines[header]
     heading = [] if header is None else grid.rows[header]
     if heading and columns:
-        log.warning("%s:%d: --columns replaces this header.", grid.source, header_line)
+        note("%s:%d: --columns replaces this header.", grid.source, header_line)
     rows, lines = _body(grid, start, heading)
     if heading and _has_row_names(grid, heading, rows):
         heading = ["", *heading]
@@ -195,7 +193,7 @@ def _body(grid: Grid, start: int, heading: Row) -> tuple[list[Row], list[int]]:
     if heading in rows:  # as in files joined by cat
         repeats = [line for row, line in zip(rows, lines, strict=True) if row == heading]
         message = "%s:%d: passed over the repeated header (%d in all)."
-        log.warning(message, grid.source, repeats[0], len(repeats))
+        note(message, grid.source, repeats[0], len(repeats))
         lines = [line for row, line in zip(rows, lines, strict=True) if row != heading]
         rows = [row for row in rows if row != heading]
     if not rows:

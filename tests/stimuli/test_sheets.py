@@ -1,13 +1,18 @@
+import csv
 import io
 import re
 import zipfile
 
 import openpyxl
 import pytest
+import xlwt
+from hypothesis import given
+from hypothesis import strategies as st
 
 from themafit.schema.errors import InputError, OptionError
 from themafit.stimuli.sheets import grids
 from themafit.stimuli.sheets import sheet as sheets
+from themafit.stimuli.sheets.delimited import split_rows
 from themafit.stimuli.sheets.sheet import read_sheet
 
 CLEAN = {"word": ["ice cream", "bread"], "kind": ["cold", "dry"], "value": ["6", "2"]}
@@ -131,7 +136,7 @@ def test_bad_or_ambiguous_number_names_its_line(read, cell):
         ("w,v\r\na,1\r\ncafé,2\r\n".encode("cp1252"), ":3: not UTF-8 .* --encoding"),
         ("w,v\na,1\n".encode("utf-16"), ":1: not UTF-8 .* --encoding"),
         ("w,v\na,1\n".encode("utf-16-le"), ":1: holds a zero byte.* --encoding"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", "old .* Excel"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "not a readable xlsx, xls or ods"),
         (b"PK\x03\x04 cut off", "not a readable xlsx"),
     ],
 )
@@ -187,3 +192,63 @@ def test_size_limits(read, monkeypatch):
         read("w,v\n" + "a,1\n" * 3000)
     with pytest.raises(InputError, match="when unpacked"):
         read(workbook([["a" * 20_000]]))
+
+
+CELLS = st.text("ab\"',; \\\né", max_size=6).map(lambda text: f"a{text}b")
+
+
+@given(
+    st.lists(st.lists(CELLS, min_size=2, max_size=2), max_size=5),
+    st.sampled_from(",;\t| "),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_whatever_is_written_as_csv_is_read_back(rows, separator, quoting):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, quoting=quoting, lineterminator="\n").writerows(rows)
+    assert [row for _, row in split_rows(text.getvalue(), separator) if any(row)] == rows
+
+
+def test_quotes_within_a_sentence_stay_in_an_unquoted_file(read):
+    sentences = ['"Stop," she said.', 'He said "go".', '"Never']
+    sheet = read("sentence\tn\n" + "".join(f"{sentence}\t1\n" for sentence in sentences))
+    assert sheet.cells["sentence"] == sentences
+
+
+def test_an_old_excel_file(read):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("items")
+    for row, cells in enumerate([["noun", "n"], ["café", 6.5], ["sky", 2]]):
+        for column, cell in enumerate(cells, 1):
+            sheet.write(row, column, cell)
+    sheet.write(0, 0, "verb")
+    sheet.write_merge(1, 2, 0, 0, "cut")
+    book.save(buffer := io.BytesIO())
+    expected = {"verb": ["cut", "cut"], "noun": ["café", "sky"], "n": ["6.5", "2"]}
+    assert read(buffer.getvalue()).cells == expected
+
+
+def ods(rows, attributes=""):
+    cell = '<table:table-cell office:value-type="string"%s><text:p>{}</text:p></table:table-cell>'
+    cells = ("".join(map((cell % attributes).format, row)) for row in rows)
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in cells)
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml",
+            '<office:spreadsheet><table:table table:name="a">'
+            f"{table}</table:table></office:spreadsheet>",
+        )
+    return buffer.getvalue()
+
+
+def test_a_libreoffice_file(read):
+    rows = [["verb", "noun"], ["cut", "café"]]
+    assert read(ods(rows)).cells == {"verb": ["cut"], "noun": ["café"]}
+    with pytest.raises(InputError, match="merged over several rows"):
+        read(ods(rows, ' table:number-columns-spanned="1" table:number-rows-spanned="2"'))
+
+
+def test_a_workbooks_errors_and_codes_stay_as_they_are_shown(read):
+    sheet = read(workbook([["w", "v"], ["007", "#DIV/0!"], ["a", 123456789012]]))
+    assert sheet.cells == {"w": ["007", "a"], "v": ["#DIV/0!", "123456789012"]}
