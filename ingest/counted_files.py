@@ -68,6 +68,8 @@ def _record(source: Source, found: Findings, keep_text: bool) -> Record:
         *(file.origin, file.size, file.modified, source.head, source.digest),
         format=layout.name,
         scheme=source.scheme,
+        language=source.language,
+        labels_agents=source.rules.labels_agents,
         columns=layout.column_names if layout.name == "custom" else "",
         encoding=file.encoding or "",
         parser=source.parser,

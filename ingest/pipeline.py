@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..schema.errors import InputError, OptionError, check_choice
+from ..schema.languages import check_language
 from ..schema.manifest import LINK_KINDS, RULES_VERSION, Corpus, Extraction
 from ..schema.progress import Progress
 from .counted_files import Work, count_files
 from .execute.resources import Budget, explaining_memory, plan_budget
 from .execute.workers import Workers
 from .extract.schemes import SCHEMES
+from .languages import choose_languages
 from .read.converters import CONVERTERS
 from .read.files import File, check_request, find_files
 from .read.layouts import LAYOUTS, Layout, from_columns
@@ -38,6 +40,7 @@ class Options:
     format: str | None = None
     columns: Sequence[str] | None = None
     scheme: str | None = None
+    language: str | None = None
     encoding: str | None = None
     links: str | None = None
     window: int | None = None
@@ -63,6 +66,7 @@ class Added:
     left_out: int = 0
     formats: tuple[str, ...] = ()
     schemes: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
 
     @staticmethod
     def of(corpus: str, records: list[Record], skipped: int) -> "Added":
@@ -75,6 +79,7 @@ class Added:
             sum(record.left_out for record in records),
             tuple(sorted({record.format for record in records})),
             tuple(sorted({record.scheme for record in records})),
+            tuple(sorted({record.language for record in records} - {""})),
         )
 
 
@@ -146,6 +151,7 @@ def ingest(
 ) -> Added:
     """The counts of all the files are committed at once, or none are."""
     format, corpus = _check(options), options.corpus
+    language = None if options.language is None else check_language(options.language)
     check_request(paths, options.encoding)
     budget = plan_budget(options.workers, options.memory)
     with (
@@ -188,6 +194,8 @@ def ingest(
                     paths[0], None, "no parsed sentences here. For raw text, use --parse."
                 )
             if sources:
+                known = (code for s in store.manifest.of([corpus]) for code in s.languages)
+                choose_languages(sources, language, known)
                 work = Work(store, extraction, folder, workers, progress)
                 records = _add(work, sources, options)
         compact(store, workers, progress)

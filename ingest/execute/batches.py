@@ -11,11 +11,11 @@ from ...schema.manifest import Extraction
 from ..arrays import Array, encode, where
 from ..counts import Counts
 from ..extract.counting import tally
-from ..extract.labels import Label
-from ..extract.lexicon import UNKNOWN, build_lexicon
 from ..extract.occurrences import find_occurrences
-from ..extract.schemes import Scheme
+from ..extract.rules import Rules
+from ..extract.schemes import SCHEMES
 from ..extract.semantic_roles import is_known_role
+from ..extract.tags import UNKNOWN
 from ..read.layouts import Layout
 from ..read.rows import Block, NotUtf8Error, RoleCells, Rows, concatenate, read_block
 from ..read.sentences import find_sentences
@@ -103,7 +103,7 @@ def _count_roles(roles: RoleCells, first_token: Array, findings: list[Findings])
 
 
 def count_batch(
-    pieces: list[Piece], layout: Layout, scheme: Scheme, extraction: Extraction
+    pieces: list[Piece], layout: Layout, rules: Rules, extraction: Extraction
 ) -> tuple[Counts, list[Findings], BatchText]:
     """Return the counts of all the pieces, the findings of each, and the text to keep."""
     piece_lines = np.cumsum([0, *(piece.lines for piece in pieces)])
@@ -111,11 +111,10 @@ def count_batch(
     sentences = find_sentences(rows, layout, piece_lines)
     marks = rows.marks
     del rows
-    lexicon = build_lexicon(sentences.word.values, layout)
+    found = find_occurrences(sentences, layout, rules, extraction.links)
     numbers, spellings = encode(sentences.label.values)
     names = spellings.to_pylist()
-    meanings = [scheme.meaning(name) for name in names]
-    labels = np.array([Label.DEP if label is None else label for label in meanings], np.uint8)
+    meanings = [SCHEMES[rules.scheme].meaning(name) for name in names]
 
     first_sentence = np.searchsorted(sentences.lines, piece_lines)
     first_token = np.append(sentences.starts, len(sentences.head))[first_sentence]
@@ -130,8 +129,8 @@ def count_batch(
         np.diff(first_sentence),
         np.diff(first_token),
         np.zeros(len(pieces), int),
-        per_piece(lexicon.lacks_lemma),
-        per_piece(lexicon.word_class == UNKNOWN),
+        per_piece(found.types.lacks_lemma),
+        per_piece(found.types.word_class == UNKNOWN),
     )
     findings = [Findings(*row) for row in np.column_stack(tallies).tolist()]
     unknown = np.array([label is None for label in meanings], bool)[numbers]
@@ -148,7 +147,5 @@ def count_batch(
             found_in_piece.add(Findings(left_out=1, faults=[piece.left_out]))
     if sentences.roles:
         _count_roles(sentences.roles, first_token, findings)
-    token_labels = labels[numbers].take(sentences.label.codes)
-    found = find_occurrences(sentences, token_labels, lexicon, scheme, extraction.links)
     tallied, links = tally(found, extraction)
     return tallied, findings, BatchText(sentences, layout, found, links, piece_lines, marks)

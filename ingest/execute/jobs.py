@@ -5,9 +5,8 @@ from dataclasses import astuple, dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
-from ...schema.manifest import VERSION, Extraction
+from ...schema.manifest import RULES_VERSION, VERSION, Extraction
 from ..arrays import MAX_PAIRS, TooManyPairsError
-from ..extract.schemes import SCHEMES
 from ..read.layouts import Layout
 from ..read.sources import Source
 from ..store.runs import Run, find_run, write_run
@@ -61,7 +60,7 @@ def _split(batch: Batch, layout: Layout) -> list[Batch]:
 
 @dataclass
 class CountingJob:
-    """Some files of one format and scheme."""
+    """Some files of one format, to which the same rules apply."""
 
     sources: dict[int, Source]
     extraction: Extraction
@@ -105,13 +104,14 @@ class CountingJob:
     def _count(self, batch: Batch) -> Counted:
         """A run is named after its text and settings, so one that is found is never stale."""
         source = self.sources[batch.sources[0]]
-        settings = (source.layout, source.scheme, self.extraction, self.keep_text, VERSION)
-        path = self.folder / name_for(batch.identity, settings)
+        settings = (source.layout, source.rules, self.extraction, self.keep_text)
+        path = self.folder / name_for(batch.identity, settings, VERSION, RULES_VERSION)
         run = find_run(path)
         resumed = run is not None and StagedText(path, *run.notes["text"]).is_intact()
         if run is None or not resumed:
-            scheme = SCHEMES[source.scheme]
-            counts, found, text = count_batch(batch.pieces, source.layout, scheme, self.extraction)
+            counts, found, text = count_batch(
+                batch.pieces, source.layout, source.rules, self.extraction
+            )
             pieces = [(piece.first_line, piece.text) for piece in batch.pieces]
             staged = stage_text(path, text, pieces, keep_text=self.keep_text)
             notes = {"findings": list(map(vars, found)), "text": astuple(staged)[1:4]}
@@ -145,7 +145,7 @@ def plan_jobs(
     job_bytes = max(batch_bytes, min(8 * batch_bytes, share // 2))
 
     def kind(number: int) -> tuple[str, str]:
-        return repr(sources[number].layout), sources[number].scheme
+        return repr(sources[number].layout), repr(sources[number].rules)
 
     jobs: list[CountingJob] = []
     for _, numbers in groupby(sorted(range(len(sources)), key=kind), kind):

@@ -1,223 +1,130 @@
-"""From trees of any scheme, once in UD's shape, to the links that are counted.
+"""From trees in UD's shape to the links that are counted.
 
-These rules undo what grammar does to who-did-what: relative clauses, coordination, passives.
+These rules undo what grammar does to who did what: relative clauses, coordination, control and
+passives.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, follow, join, marked, run_starts, where
+from ..arrays import Array, follow, join, marked, where
+from . import relatives
+from .clauses import SUBJECTS, Clauses
+from .control import find_controllers
+from .coordination import share_between_clauses, spread_to_conjuncts
 from .labels import Label
-from .lexicon import (
-    ADPOSITION,
-    ADVERBIAL_NOUN,
-    BY,
-    ING_FORM,
-    NOMINALS,
-    OTHER_NOMINAL,
-    PAST_PARTICIPLE,
-    PENN_TAG,
-    RELATIVE,
-    VERB,
-    WH_WORD,
-    WORD_CLASSES,
-)
+from .links import OBLIQUES, Links
+from .markers import Markers
+from .tags import ANIMATE, NAME, NOMINALS, NOUN, OTHER_NOMINAL, RELATIVE, WORD_CLASSES
 from .trees import Trees
 
-SUBJECTS = (Label.NSUBJ, Label.NSUBJ_PASS)
-OBLIQUES = (Label.OBL, Label.NMOD, Label.OBL_AGENT)
+
+def relabel_indirect_objects(trees: Trees, markers: Markers) -> None:
+    """An `iobj` that is not dative is an oblique, as the Russian instrumental is."""
+    objects = trees.labelled(Label.IOBJ)
+    recipient = trees.language.roles.get("recipient", ())
+    dative = markers.is_among(objects, {"", "dat", *(r.removeprefix("obl:") for r in recipient)})
+    if not recipient:  # without a language's file, any adposition may be its dative
+        dative |= ~markers.is_case(objects)
+    trees.label[objects[~dative]] = Label.OBL
 
 
-@dataclass
-class Links:
-    """Links between tokens. `phrase` is the token whose prepositions name an oblique."""
-
-    head: Array
-    label: Array
-    dependent: Array
-    phrase: Array
-
-    def select(self, which: Array) -> "Links":
-        at = where(which)
-        return Links(*(column.take(at) for column in vars(self).values()))
-
-    def __add__(self, other: "Links") -> "Links":
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return Links(*map(np.concatenate, pairs))
-
-    def is_labelled(self, *labels: Label) -> Array:
-        mask: Array = np.logical_or.reduce([self.label == int(label) for label in labels])
-        return mask
-
-
-def _links(head: Array, label: Label, dependent: Array) -> Links:
-    return Links(head, np.full(len(head), label, np.uint8), dependent, dependent)
-
-
-@dataclass
-class Clauses:
-    """What holds of each token as the head of a clause."""
-
-    passive: Array
-    has_subject: Array
-    has_object: Array
-    has_auxiliary: Array
-
-
-def _clauses(trees: Trees) -> Clauses:
-    passive = trees.governs_label(Label.AUX_PASS, Label.NSUBJ_PASS, Label.OBL_AGENT)
-    return Clauses(
-        passive=passive & (trees.word_class == VERB),
-        has_subject=trees.governs_label(*SUBJECTS, Label.CSUBJ, Label.EXPL),
-        has_object=trees.governs_label(Label.OBJ),
-        has_auxiliary=trees.governs_label(Label.AUX, Label.AUX_PASS, Label.COP),
-    )
-
-
-def flatten_coordinations(trees: Trees) -> Array:
-    """Hang every conjunct on the first one, and return them."""
-    conjuncts = trees.labelled(Label.CONJ)
-    first = np.arange(trees.size)
-    first[conjuncts] = trees.head[conjuncts]
-    follow(first, conjuncts)
-    trees.head[conjuncts] = first[conjuncts]
-    return conjuncts
-
-
-def _resolve_relative_pronouns(trees: Trees, links: Links) -> None:
-    """The chef who cut: "who" stands for the chef."""
-    at = where(trees.has(links.dependent, RELATIVE))
-    at = at[trees.word_class[links.dependent[at]] >= WORD_CLASSES]
-    at = at[links.dependent[at] < links.head[at]]  # not: people who say that
-    clause = links.head[at]
-    clause = np.where(trees.is_labelled(clause, Label.CONJ), trees.head[clause], clause)
-    is_argument = trees.is_labelled(
-        links.dependent[at], *SUBJECTS, Label.OBJ, Label.IOBJ, *OBLIQUES
-    )
-    # Some treebanks have only `acl`. In English ones, that is "the question who came".
-    unsure = trees.is_labelled(clause, Label.ACL) & ~trees.has(clause, PENN_TAG)
-    relative = (trees.is_labelled(clause, Label.ACL_RELCL) | unsure) & is_argument
-    links.dependent[at[relative]] = trees.head[clause[relative]]
-
-
-def _bare_relatives(trees: Trees, clauses: Clauses) -> Links:
-    """The bread the chef cut: the noun is the missing object."""
-    cued = where(trees.cues & (RELATIVE | WH_WORD) > 0)
-    pronouns = cued[~trees.is_labelled(cued, Label.MARK, Label.DET)]
-    owned = trees.head[pronouns[trees.is_labelled(pronouns, Label.NMOD_POSS, *OBLIQUES)]]
-    owned = owned[trees.word_class[owned] != VERB]  # whose dog, many of whom
-    obliques = trees.labelled(Label.OBL)
-    stranded = obliques[trees.word_class[obliques] == ADPOSITION]  # the knife he cut with
-    others = trees.labelled(Label.CCOMP, Label.XCOMP)
-    complete = trees.governs(np.concatenate([pronouns, owned, stranded, others]))
-    verbs = trees.labelled(Label.ACL_RELCL)
-    verbs = verbs[(trees.word_class[verbs] == VERB) & clauses.has_subject[verbs]]
-    verbs = verbs[~(complete[verbs] | clauses.has_object[verbs] | clauses.passive[verbs])]
-    verbs = verbs[~trees.has(trees.head[verbs], ADVERBIAL_NOUN)]
-    clauses.has_object[verbs] = True
-    return _links(verbs, Label.OBJ, trees.head[verbs])
-
-
-def _reduced_relatives(trees: Trees, clauses: Clauses) -> Links:
-    """The bread cut by the chef, the chef cutting bread: the noun is the missing subject."""
-    verbs = trees.labelled(Label.ACL, Label.ACL_RELCL)
-    verbs = verbs[trees.has(verbs, PAST_PARTICIPLE | ING_FORM) | clauses.passive[verbs]]
-    introduced = trees.governs_label(Label.MARK, Label.CASE)[verbs]
-    verbs = verbs[~(introduced | clauses.has_subject[verbs] | clauses.has_auxiliary[verbs])]
-    clauses.passive[verbs[trees.has(verbs, PAST_PARTICIPLE)]] = True
-    clauses.has_subject[verbs] = True
-    return _links(verbs, Label.NSUBJ, trees.head[verbs])
-
-
-def _spread_to_conjuncts(trees: Trees, links: Links, conjuncts: Array, clauses: Clauses) -> Links:
-    """Cut bread and cheese: a conjunct gets the links of the first one, if it is of its kind."""
-    first = trees.head[conjuncts]
-    nominal = ~trees.is_predicative(conjuncts)
-    alike = nominal == ~trees.is_predicative(first)
-    own_clause = nominal & clauses.has_subject[conjuncts] & ~clauses.has_subject[first]
-    conjuncts = conjuncts[alike & ~own_clause]
-    coordinated = links.select(trees.governs(conjuncts)[links.phrase])
-    # A relative pronoun's conjuncts are its own; its antecedent's are not in the clause.
-    coordinated = coordinated.select(trees.head[coordinated.phrase] == coordinated.head)
-    which, link = join(trees.head[conjuncts], coordinated.phrase)
-    conjuncts = conjuncts[which]
-    own_preposition = trees.governs_label(Label.CASE)[conjuncts]
-    phrase = np.where(own_preposition, conjuncts, coordinated.phrase[link])
-    return Links(coordinated.head[link], coordinated.label[link], conjuncts, phrase)
-
-
-def _share_subjects(trees: Trees, links: Links, conjuncts: Array, clauses: Clauses) -> Links:
-    """The chef cut and ate: a verb without a subject takes that of the nearest conjunct before."""
-    firsts = where(trees.governs(conjuncts) & clauses.has_subject)
-    members = np.concatenate([firsts, conjuncts])
-    group = np.concatenate([firsts, trees.head[conjuncts]])
-    order = np.argsort(group, kind="stable")
-    members, group = members[order], group[order]
-
-    def latest(marks: Array) -> Array:
-        places = np.where(marks[members] | run_starts(group), np.arange(len(members)), 0)
-        found: Array = members[np.maximum.accumulate(places)]
-        return found
-
-    donors, voices = (
-        latest(clauses.has_subject),
-        latest(clauses.has_subject | clauses.has_auxiliary),
-    )
-    takes = (donors != members) & clauses.has_subject[donors]
-    takers, donors, voices = members[takes], donors[takes], voices[takes]
-    # Only like can share with like, unless an auxiliary or a verb makes it a clause.
-    like = (trees.word_class[donors] != VERB) | (trees.word_class[takers] == VERB)
-    like |= clauses.has_auxiliary[takers]
-    takers, donors, voices = takers[like], donors[like], voices[like]
-
-    # Was arrested and charged: the nearest auxiliary is shared too.
-    untagged = ~trees.has(takers, PENN_TAG) & ~clauses.has_object[takers]
-    participle = trees.has(takers, PAST_PARTICIPLE) | untagged
-    shares_voice = clauses.passive[voices] & participle & ~clauses.has_auxiliary[takers]
-    clauses.passive[takers[shares_voice & (trees.word_class[takers] == VERB)]] = True
-
+def _inherited_subjects(trees: Trees, links: Links, takers: Array, donors: Array) -> Links:
+    """Give each taker the subjects of its donor, which may itself have inherited them."""
+    source = np.arange(trees.size)
+    source[takers] = donors
+    follow(source, takers)
+    donors = source[takers]
     subjects = links.select(links.is_labelled(*SUBJECTS) & marked(trees.size, donors)[links.head])
     which, link = join(donors, subjects.head)
-    return _links(takers[which], Label.NSUBJ, subjects.dependent[link])
+    return Links.between(takers[which], Label.NSUBJ, subjects.dependent[link])
 
 
-def _fold_passives(trees: Trees, links: Links, clauses: Clauses, labels_agents: bool) -> None:
-    """The bread was cut by the chef: as if the chef cut the bread."""
+def _unlabelled_agents(trees: Trees, links: Links, markers: Markers) -> Array:
+    """Return whether each link of a passive verb is an oblique with an agent marker."""
+    nouns = links.dependent
+    agent = links.is_labelled(*OBLIQUES) & markers.is_among(
+        links.phrase, trees.language.agent_markers
+    )
+    agent &= ~trees.listed(nouns, "time_nouns", "no_agents")
+    # The case of Slavic agents is that of instruments too.
+    animate = trees.has(nouns, ANIMATE) | (trees.word_class[nouns] != NOUN)
+    agent &= animate | ~markers.is_case(links.phrase)
+    found: Array = agent & ~trees.governs_label(Label.OBL_AGENT)[links.head]
+    return found
+
+
+def _fold_passives(
+    trees: Trees, links: Links, clauses: Clauses, markers: Markers, labels_agents: bool
+) -> None:
+    """Count "the bread was cut by the chef" as "the chef cut the bread"."""
     at = clauses.passive.take(links.head)
     passive = links.select(at)
     label = passive.label.copy()
     subject = passive.is_labelled(*SUBJECTS)
-    # He was given a book: the object's place is taken.
+    # In "he was given a book" the verb has an object already.
     label[subject] = np.where(clauses.has_object[passive.head[subject]], Label.IOBJ, Label.OBJ)
     agent = passive.is_labelled(Label.OBL_AGENT)
     if not labels_agents:
-        markers = trees.labelled(Label.CASE)
-        by = trees.governs(markers[trees.has(markers, BY)])
-        agent |= passive.is_labelled(*OBLIQUES) & by[passive.phrase]
+        agent |= _unlabelled_agents(trees, passive, markers)
     label[agent] = Label.NSUBJ
     links.label[at] = label
     links.label[links.is_labelled(Label.NSUBJ_PASS)] = Label.NSUBJ
 
 
-def find_links(trees: Trees, *, labels_agents: bool) -> tuple[Links, Clauses]:
-    """The links between words of the index."""
-    conjuncts = flatten_coordinations(trees)
-    clauses = _clauses(trees)
+def _unify_addressees(trees: Trees, links: Links, clauses: Clauses) -> None:
+    """Give a verb's only object one relation, whatever the voice and scheme call it.
+
+    The person is the `iobj` of verbs like "tell", whose `obj` is the message. With verbs like
+    "warn" and "persuade", the person is the `obj`.
+    """
+    if "addressee_verbs" not in trees.language.lemmas:
+        return
+    at = where(links.is_labelled(Label.OBJ, Label.IOBJ))
+    verbs, nouns = links.head[at], links.dependent[at]
+    direct = links.label[at] == int(Label.OBJ)
+    tells = trees.listed(verbs, "addressee_verbs")
+    has_clause = clauses.has_complement[verbs]
+
+    person = trees.listed(nouns, "personal_pronouns") | (trees.word_class[nouns] == NAME)
+    has_indirect = trees.governs_label(Label.IOBJ)[verbs] | clauses.has_particle[verbs]
+    # "It was shown that" and "was shown to work" have no addressee.
+    raises = trees.listed(verbs, "raising_verbs") & clauses.passive[verbs]
+    person &= ~trees.listed(verbs, "raising_verbs")
+    addressee = direct & tells & ~has_indirect & ~raises & (has_clause | person)
+    addressee &= ~trees.listed(nouns, "messages")
+    links.label[at[addressee]] = Label.IOBJ
+
+    only_object = ~direct & ~tells & ~clauses.has_object[verbs]
+    only_object &= ~trees.listed(verbs, "ditransitive_verbs") | trees.listed(verbs, "no_control")
+    links.label[at[only_object]] = Label.OBJ
+    clauses.has_object[verbs[only_object | (tells & ~direct)]] = True
+
+
+def find_links(
+    trees: Trees, conjuncts: Array, clauses: Clauses, markers: Markers, *, labels_agents: bool
+) -> Links:
+    """Return the links between words of the index. `clauses` is updated to match them."""
     is_word = trees.word_class < WORD_CLASSES
+    is_relative = trees.cues & RELATIVE > 0
     # Numbers and the like are no words, but they may be relative pronouns or have conjuncts.
-    tokens = where(is_word | (trees.word_class == OTHER_NOMINAL) | (trees.cues & RELATIVE > 0))
-    links = Links(trees.head[tokens], trees.label[tokens], tokens.copy(), tokens)
-    _resolve_relative_pronouns(trees, links)
-    spread = _spread_to_conjuncts(trees, links, conjuncts, clauses)
-    implied = spread + _bare_relatives(trees, clauses) + _reduced_relatives(trees, clauses)
-    subjects = links.select(links.is_labelled(*SUBJECTS)) + implied
-    links += implied + _share_subjects(trees, subjects, conjuncts, clauses)
+    tokens = where(is_word | (trees.word_class == OTHER_NOMINAL) | is_relative)
+    links = Links(trees.head.take(tokens), trees.label.take(tokens), tokens.copy(), tokens)
+    relatives.resolve_pronouns(trees, links, where(is_relative.take(tokens)))
+    implied = spread_to_conjuncts(trees, links, conjuncts, clauses)
+    implied += relatives.bare_relatives(trees, clauses)
+    implied += relatives.reduced_relatives(trees, clauses)
+
+    core = links.select(links.is_labelled(*SUBJECTS, Label.OBJ, Label.IOBJ, Label.OBL)) + implied
+    takers, donors = share_between_clauses(trees, conjuncts, clauses)
+    by_object, by_subject = find_controllers(trees, core, clauses, markers)
+    takers, donors = np.append(takers, by_subject), np.append(donors, trees.head[by_subject])
+    links += implied + by_object + _inherited_subjects(trees, core + by_object, takers, donors)
     links = links.select(is_word.take(links.head) & is_word.take(links.dependent))
-    _fold_passives(trees, links, clauses, labels_agents)
+    _fold_passives(trees, links, clauses, markers, labels_agents)
+    _unify_addressees(trees, links, clauses)
 
     # Whether a phrase is `obl` or `nmod` follows from its head, in every scheme alike.
     at = where(links.is_labelled(*OBLIQUES))
     of_noun = trees.word_class[links.head[at]] < NOMINALS
     links.label[at] = np.where(of_noun, Label.NMOD, Label.OBL)
-    return links, clauses
+    return links

@@ -8,8 +8,8 @@ from ...schema.manifest import Extraction
 from ...schema.words import VERB_LINK
 from ..arrays import Array, marked, pairs_within, sort_rows, where
 from ..counts import Counts
-from .lexicon import NOMINALS, NOUN, VERB
 from .occurrences import LinkOccurrences, Occurrences
+from .tags import NOMINALS, NOUN, VERB
 
 FILLER_LINK = "coargument"
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Array
 from .labels import Label
-from .lexicon import ADPOSITION, ADVERB, BE, ING_FORM, PAST_PARTICIPLE, PAST_TENSE, THERE, VERB
+from .tags import ADPOSITION, ADVERB, BE, ING_FORM, PAST_PARTICIPLE, PAST_TENSE, VERB
 from .trees import Trees
 
 
@@ -30,13 +30,13 @@ def demote_prepositions(trees: Trees) -> None:
 
 
 def _copular(trees: Trees, tokens: Array) -> Array:
-    """The tokens that depend on a form of "be"."""
+    """Return the tokens that depend on a form of "be"."""
     kept: Array = tokens[trees.has(trees.head[tokens], BE)]
     return kept
 
 
 def _lacking_predicate(trees: Trees, tokens: Array) -> Array:
-    """The tokens whose "be" has neither "there" nor a clause."""
+    """Return the tokens whose "be" has neither "there" nor a clause."""
     complete = trees.governs_label(Label.EXPL, Label.CCOMP, Label.XCOMP)
     kept: Array = tokens[~complete[trees.head[tokens]]]
     return kept
@@ -57,7 +57,7 @@ def _promote_predicates(trees: Trees, predicates: Array) -> None:
 def demote_copulas(trees: Trees) -> None:
     """woman <- is -> doctor becomes woman <- doctor -> is. "There is" keeps its verb."""
     introducers = trees.labelled(Label.EXPL, Label.NSUBJ)
-    introducers = _copular(trees, introducers[trees.has(introducers, THERE)])
+    introducers = _copular(trees, introducers[trees.listed(introducers, "there")])
     trees.label[introducers] = Label.EXPL
     existential = trees.governs(introducers)
     predicates = _copular(trees, trees.labelled(Label.PREDICATE))
@@ -70,14 +70,14 @@ def demote_copulas(trees: Trees) -> None:
 
 
 def demote_copulas_before_adverbs(trees: Trees) -> None:
-    """She is here: the last resort of a "be" that is still no copula."""
+    """If "be" has no other predicate, promote its adverb: "she is here"."""
     adverbs = _copular(trees, trees.labelled(Label.ADVMOD))
     adverbs = adverbs[(trees.word_class[adverbs] == ADVERB) & (adverbs > trees.head[adverbs])]
     trees.promote(trees.first_per_head(_lacking_predicate(trees, adverbs)), Label.COP)
 
 
-def settle_labels(trees: Trees) -> None:
-    """Replace the remaining interim labels by what the phrase has turned out to be."""
+def replace_interim_labels(trees: Trees) -> None:
+    """Give each token that still has an interim label the UD label that its phrase calls for."""
     has_case = trees.governs_label(Label.CASE)
     phrases = trees.labelled(Label.PREPOSITION, Label.PREPOSITION_OBJECT, Label.PREPOSITION_CLAUSE)
     of_noun = ~trees.is_predicative(trees.head[phrases])

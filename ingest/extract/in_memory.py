@@ -8,10 +8,8 @@ from ...schema.errors import InputError
 from ..read.layouts import LAYOUTS
 from ..read.rows import concatenate, read_block
 from ..read.sentences import find_sentences
-from .labels import Label
-from .lexicon import build_lexicon
 from .occurrences import Occurrences, find_occurrences
-from .schemes import SCHEMES
+from .rules import Rules
 from .trees import NONE
 
 
@@ -34,25 +32,21 @@ class AnalysedSentence:
     links: list[Link]
 
 
-def occurrences_in(conllu: str, scheme: str = "spacy", language: str = "en") -> Occurrences:
+def occurrences_in(conllu: str, rules: Rules) -> Occurrences:
     """Apply the rules to CoNLL-U text. A malformed sentence is an error."""
     layout = LAYOUTS["conllu"]
     rows = concatenate([read_block(f"{conllu}\n".encode(), layout, with_roles=False)])
     sentences = find_sentences(rows, layout, np.zeros(1, int))
     for line, cause in sentences.faults:
         raise InputError("the parsed sentences", line + 1, f"{cause}.")
-    meanings = map(SCHEMES[scheme].meaning, sentences.label.values.to_pylist())
-    labels = np.array([Label.DEP if label is None else label for label in meanings], np.uint8)
-    lexicon = build_lexicon(sentences.word.values, layout)
-    labels = labels.take(sentences.label.codes)
-    return find_occurrences(sentences, labels, lexicon, SCHEMES[scheme], "syntax")
+    return find_occurrences(sentences, layout, rules, "syntax")
 
 
 def analyse_conllu(
-    conllu: str, scheme: str = "spacy", language: str = "en"
+    conllu: str, scheme: str = "spacy", language: str = "en", *, labels_agents: bool = True
 ) -> list[AnalysedSentence]:
     """The words and links of each sentence of some CoNLL-U text, as an ingest finds them."""
-    found = occurrences_in(conllu, scheme, language)
+    found = occurrences_in(conllu, Rules(scheme, language, labels_agents))
     names, links = found.words.to_pylist(), found.links
     words = [None if number == NONE else names[number] for number in found.word.tolist()]
     starts = found.starts.tolist()

@@ -4,7 +4,7 @@ from enum import IntEnum, auto
 
 
 class Label(IntEnum):
-    """In the index, a label is spelled in lower case, with `:` for `_`."""
+    """A dependency label. Universal Dependencies spells it in lower case, with `:` for `_`."""
 
     NSUBJ = 0
     OBJ = auto()
@@ -51,6 +51,12 @@ class Label(IntEnum):
     ROOT = auto()
     VOCATIVE = auto()
 
+    # Subtypes that the rules read, and that the index has under their main type.
+    COMPOUND_LVC = auto()
+    EXPL_PASS = auto()
+    EXPL_PV = auto()
+    OBL_TMOD = auto()
+
     # Interim labels, which the rules replace.
     PREPOSITION = auto()  # heads its phrase
     PREPOSITION_OBJECT = auto()
@@ -65,7 +71,15 @@ class Label(IntEnum):
 
     @property
     def spelling(self) -> str:
+        """The label as Universal Dependencies writes it."""
         return self.name.lower().replace("_", ":")
+
+    @property
+    def relation(self) -> str:
+        """The name under which links with this label are counted."""
+        if self >= Label.PREPOSITION:
+            return "dep"
+        return self.spelling.partition(":")[0] if self >= Label.COMPOUND_LVC else self.spelling
 
 
 UNIVERSAL = {label.spelling: label for label in Label if label < Label.PREPOSITION}

@@ -7,13 +7,12 @@ import numpy as np
 
 from ..arrays import Array
 from .labels import Label
-from .lexicon import (
+from .tags import (
     ADJECTIVE,
     ADPOSITION,
     ADVERB,
     BE,
     GENITIVE,
-    GET,
     NOMINALS,
     OTHER_NOMINAL,
     PAST_PARTICIPLE,
@@ -25,12 +24,12 @@ from .trees import Trees
 
 
 def demote_auxiliaries(trees: Trees) -> None:
-    """has -> been -> cut: the last verb takes all, and "be" before a participle is a passive."""
+    """Make the last verb of "has been cut" the head. "Be" before a participle is a passive."""
     verbs = trees.first_per_head(trees.labelled(Label.VERB_CHAIN))
     # After an auxiliary, a past tense is a participle that the tagger mistook.
-    passive = trees.has(verbs, PAST_PARTICIPLE | PAST_TENSE) & trees.has(
-        trees.head[verbs], BE | GET
-    )
+    auxiliaries = trees.head[verbs]
+    passive = trees.has(auxiliaries, BE) | trees.listed(auxiliaries, "get")
+    passive &= trees.has(verbs, PAST_PARTICIPLE | PAST_TENSE)
     trees.promote(verbs, np.where(passive, Label.AUX_PASS, Label.AUX))
     trees.label[trees.labelled(Label.VERB_CHAIN)] = Label.CONJ
 

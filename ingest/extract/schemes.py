@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from . import function_words, malt
+from . import function_words, malt, slips
 from .labels import UNIVERSAL, Label
 from .trees import Trees
 
 
 @dataclass(frozen=True)
 class Scheme:
+    """A set of dependency labels, and the rules that reshape its trees into UD's."""
+
     name: str
     labels: Mapping[str, Label]
     rules: tuple[Callable[[Trees], None], ...]
@@ -18,7 +20,7 @@ class Scheme:
     labels_agents: bool
 
     def meaning(self, label: str) -> Label | None:
-        """Schemes of one family read each other's labels, so a mixed file loses nothing."""
+        """Return the label's meaning, or None. All schemes but Malt accept each other's labels."""
         table = self.labels if self.name == "malt" else _STANFORD_FAMILY
         label = label.strip() if self.name == "malt" else label.strip().lower()
         return table.get(label, table.get(_main_type(label)))
@@ -114,19 +116,27 @@ _MALT = _labels(
         Label.DEP: "DEP VMOD EXP CLF EXTR GAP",
     },
 ) | {"SUFFIX": Label.MODIFIER}
-_STANFORD_FAMILY = {**_STANFORD, **_SPACY, **_UD1, **UNIVERSAL}
+# Subtypes of single treebanks: Chinese 把, and the French causative.
+_UD_SUBTYPES = {
+    "obl:patient": Label.OBJ,
+    "nsubj:caus": Label.NSUBJ_OUTER,
+    "obj:agent": Label.NSUBJ,
+    "iobj:agent": Label.NSUBJ,
+}
+_STANFORD_FAMILY = {**_STANFORD, **_SPACY, **_UD1, **UNIVERSAL, **_UD_SUBTYPES}
 
 # UD needs none of these, and they leave its trees as they are. They serve a file of mixed schemes.
 _UD_RULES = (
     function_words.demote_prepositions,
     function_words.demote_copulas,
-    function_words.settle_labels,
+    function_words.replace_interim_labels,
 )
 _STANFORD_RULES = (
     function_words.demote_prepositions,
     function_words.demote_copulas,
     function_words.demote_copulas_before_adverbs,
-    function_words.settle_labels,
+    function_words.replace_interim_labels,
+    *slips.REPAIRS,
 )
 _MALT_RULES = (
     malt.demote_auxiliaries,
@@ -136,7 +146,8 @@ _MALT_RULES = (
     function_words.demote_copulas,
     malt.name_by_word_class,
     function_words.demote_copulas_before_adverbs,
-    function_words.settle_labels,
+    function_words.replace_interim_labels,
+    *slips.REPAIRS,
 )
 SCHEMES = {
     scheme.name: scheme
@@ -152,7 +163,7 @@ MIN_KNOWN_LABELS = 0.75
 
 
 def best_schemes(labels: list[str]) -> list[str]:
-    """The schemes that account best for these labels. None if too many stay unexplained."""
+    """Return the schemes that know the most of these labels, or none if too few are known."""
     seen = Counter(labels)
     if seen["ROOT"] + seen["root"] == len(labels):
         return list(SCHEMES)

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array, join, where
 from ..read.rows import RoleCells
 from .labels import Label
-from .lexicon import VERB, WORD_CLASSES
+from .tags import VERB, WORD_CLASSES
 from .trees import Trees
 
 _ROLE = re.compile(r"A(?:RG)?([0-9A]|M-[A-Z]+)")
@@ -28,7 +28,7 @@ def is_known_role(label: str) -> bool:
 def find_role_links(
     trees: Trees, cells: RoleCells, starts: Array
 ) -> tuple[Array, Array, Array, list[str]]:
-    """The verbs, the numbers of their roles, the fillers, and the names of the roles."""
+    """Return the verbs, the numbers of their roles, the fillers, and the names of the roles."""
     spelled = [_propbank_name(label) for label in cells.label.values.to_pylist()]
     names = sorted(set(filter(None, spelled)))
     number = np.array([names.index(name) if name else -1 for name in spelled], np.intp)

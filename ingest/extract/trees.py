@@ -1,11 +1,16 @@
 """Many dependency trees as flat arrays, and the operations that rules are written in."""
 
-import numpy as np
+from collections.abc import Sequence
 
-from ..arrays import Array, follow, marked, where
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..arrays import Array, follow, marked, truth, where
 from ..read.sentences import ROOT
 from .labels import Label
-from .lexicon import ADVERB, OTHER, VERB, Lexicon
+from .tags import ADVERB, OTHER, VERB
+from .token_types import LIST_BITS, TokenTypes
 
 NONE = -1
 
@@ -13,17 +18,20 @@ NONE = -1
 class Trees:
     """Tokens are positions. One extra token at the end stands for ROOT and for NONE."""
 
-    def __init__(self, head: Array, label: Array, entry: Array, lexicon: Lexicon) -> None:
+    def __init__(self, head: Array, label: Array, entry: Array, types: TokenTypes) -> None:
+        """`entry` has each token's number in `types`."""
+        self.types, self.language, self.entry = types, types.language, entry
         self.size = len(head) + 1
         self.head = np.append(head, ROOT)
         self.label = np.append(label, np.uint8(Label.ROOT))
         self.label[where(self.head == ROOT)] = Label.ROOT
-        self.word_class = np.append(lexicon.word_class.take(entry), np.uint8(OTHER))
-        self.cues = np.append(lexicon.cues.take(entry), np.uint16(0))
-        # Each promotion as the words that gave way, and those that took their places.
+        self.word_class = np.append(types.word_class.take(entry), np.uint8(OTHER))
+        self.cues = np.append(types.cues.take(entry), np.uint16(0))
+        # For each call of `promote`: the old heads, and the tokens that replaced them.
         self.promotions: list[tuple[Array, Array]] = []
 
     def is_labelled(self, tokens: Array | slice, *labels: Label) -> Array:
+        """Return whether each token has one of the labels."""
         found = self.label[tokens]
         mask: Array = found == int(labels[0])
         for label in labels[1:]:
@@ -31,29 +39,48 @@ class Trees:
         return mask
 
     def labelled(self, *labels: Label) -> Array:
+        """Return the tokens that have one of the labels."""
         return where(self.is_labelled(slice(None), *labels))
 
     def has(self, tokens: Array, cue: int) -> Array:
+        """Return whether each token has the cue, or one of several joined by `|`."""
         mask: Array = self.cues.take(tokens) & cue > 0
         return mask
 
+    def _of_types(self, values: Array, tokens: Array) -> Array:
+        is_token = (tokens != NONE) & (tokens != self.size - 1)
+        found: Array = values.take(self.entry.take(tokens, mode="clip")) * is_token
+        return found
+
+    def listed(self, tokens: Array, *lists: str) -> Array:
+        """Return whether each token's lemma is in one of these word lists of the language."""
+        bits = sum(LIST_BITS[name] for name in lists)
+        mask: Array = self._of_types(self.types.lists, tokens) & bits > 0
+        return mask
+
+    def has_form(self, tokens: Array, forms: Sequence[str]) -> Array:
+        """Return whether each token is written exactly as one of the forms."""
+        found = pc.is_in(self.types.form, pa.array(forms, pa.string()))
+        return self._of_types(truth(found), tokens)
+
     def is_predicative(self, tokens: Array) -> Array:
-        """Whether each token is a verb, an adjective or an adverb."""
+        """Return whether each token is a verb, an adjective or an adverb."""
         word_class = self.word_class[tokens]
         mask: Array = (word_class >= VERB) & (word_class <= ADVERB)
         return mask
 
     def governs(self, dependents: Array) -> Array:
-        """For every token, whether it is the head of one of these."""
+        """Return, for every token, whether it is the head of one of these dependents."""
         mask = marked(self.size, self.head.take(dependents))
         mask[ROOT] = False
         return mask
 
     def governs_label(self, *labels: Label) -> Array:
+        """Return, for every token, whether it has a dependent with one of the labels."""
         return self.governs(self.labelled(*labels))
 
     def first_per_head(self, *choices: Array) -> Array:
-        """Of each head's dependents, the first one in the earliest choice that has any."""
+        """Return one dependent per head: the first that is listed, trying the choices in order."""
         tokens = np.concatenate(choices)
         first: Array = tokens[np.unique(self.head[tokens], return_index=True)[1]]
         return first

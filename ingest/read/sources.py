@@ -4,11 +4,14 @@ import logging
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import xxhash
 
 from ...schema.errors import InputError
+from ...schema.languages import UNDETERMINED
+from ..extract.identification import Evidence, gather_evidence, uses_agent_label
+from ..extract.rules import Rules
 from ..extract.schemes import SCHEMES, best_schemes
 from .converters import CONVERTERS, converted_format, reading_columns
 from .files import File, plain_name, reading
@@ -19,7 +22,7 @@ from .unread import UnrecognisedError
 log = logging.getLogger("themafit")
 
 HEAD_BYTES = 4096
-# More is read only while the format or the scheme is in doubt.
+# More is read only while the format, the scheme or the language is in doubt.
 SAMPLE_BYTES = (HEAD_BYTES, 1 << 15, 1 << 20)
 ENOUGH_ROWS = 20
 _CORPUS_NAME = re.compile(r"\.(conll.*|cupt|vert|vrt)$", re.IGNORECASE)
@@ -44,6 +47,14 @@ class Source:
     parser: str = ""  # the model that parsed it, if it came as raw text
     parses: tuple[str, ...] = ()  # and then the head and digest of its parses
     fitting: tuple[str, ...] = ()  # all the schemes that its labels fit equally well
+    evidence: Evidence = field(default_factory=Evidence)
+    language: str = UNDETERMINED
+    labels_agents: bool = True
+
+    @property
+    def rules(self) -> Rules:
+        """The settings that choose the rules for this file."""
+        return Rules(self.scheme, self.language, self.labels_agents or self.scheme != "ud")
 
 
 def is_document(file: File) -> bool:
@@ -129,10 +140,15 @@ def _inspect(file: File, format: Layout | str | None, scheme: str | None) -> Sou
             rows = [row for row in rows if row[min(layout.id, len(row) - 1)].strip().isdigit()]
             labels = [label for label in column(rows, layout.deprel) if label not in ("_", "")]
             candidates = [scheme] if scheme else best_schemes(labels)
-            if len(candidates) == 1 or last_try:
+            evidence = gather_evidence(sample, rows, layout)
+            if (len(candidates) == 1 and evidence.is_clear) or last_try:
                 break
+        if "ud" in candidates and not whole:
+            start += reader.read(SAMPLE_BYTES[-1] - len(start))
     scheme = _choose_scheme(candidates, rows, layout)
-    return Source(file, _head_hash(head), layout, scheme, fitting=tuple(candidates))
+    source = Source(file, _head_hash(head), layout, scheme, fitting=tuple(candidates))
+    source.evidence, source.labels_agents = evidence, uses_agent_label(start)
+    return source
 
 
 def is_parsed(file: File) -> bool:

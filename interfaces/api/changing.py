@@ -17,8 +17,8 @@ class ChangingMethods(IndexBase):
     def ingest(self, *paths: PathLike | Sequence[PathLike], **options: Any) -> "Added":
         """Count parsed files and folders into a corpus: all of them, or on an error none.
 
-        Options: corpus, format, columns, scheme, encoding, links, window, as_new, parse,
-        keep_parses, workers, memory, scheduler. See docs/corpora.md.
+        Options: corpus, format, columns, scheme, language, encoding, links, window, as_new,
+        parse, keep_parses, workers, memory, scheduler. See docs/corpora.md.
         """
         from ...ingest.pipeline import Options, ingest
 

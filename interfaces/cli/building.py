@@ -48,6 +48,7 @@ def _report(added: "Added", size: str) -> None:
     help="For other formats: every column, such as form,lemma,xpos,id,head,deprel.",
 )
 @click.option("--scheme", metavar="NAME", help="ud, ud1, stanford, spacy or malt.")
+@click.option("--language", metavar="CODE", help="Such as en, de or tr. Default: recognised.")
 @_encoding
 @click.option("--links", type=click.Choice(LINK_KINDS), help="From syntax, or from semantic roles.")
 @click.option("--window", type=int, help="The window's reach in tokens. Default: 2.")

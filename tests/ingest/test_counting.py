@@ -17,9 +17,10 @@ from themafit.ingest.extract.schemes import SCHEMES
 
 WORDS = ["dog/NN", "cat/NN", "Ann/NNP", "she/PRP", "cut/VBD", "eaten=eat/VBN", "seeing=see/VBG"]
 WORDS += ["red/JJ", "up/RP", "with/IN", "by/IN", "that/WDT", "is=be/VBZ", "two/CD", "day/NN"]
-WORDS += ["'s/POS", "die/VBD"]
+WORDS += ["'s/POS", "die/VBD", "told=tell/VBN", "use/VB", "allow/VBD", "able/JJ", "have/VB"]
 LABELS = ["nsubj", "nsubj:pass", "obj", "iobj", "obl", "obl:agent", "nmod", "case", "conj", "conj"]
 LABELS += ["acl", "acl:relcl", "aux:pass", "cop", "compound:prt", "amod", "mark", "ccomp", "expl"]
+LABELS += ["xcomp", "xcomp", "advcl"]
 
 
 @st.composite
@@ -47,8 +48,14 @@ def test_generated_trees_match_a_plain_count(sentences, batch_bytes, workers):
         patch.setattr("themafit.ingest.execute.resources.LARGEST_BATCH", batch_bytes)
         patch.setattr("themafit.ingest.execute.resources.LARGEST_PART", batch_bytes // 10)
         index = Index(Path(folder, "index"))
-        index.ingest(write(Path(folder, "a"), text), scheme="ud", workers=workers, memory="2GB")
-        assert_same(counts(index), plain_count(text))
+        index.ingest(
+            write(Path(folder, "a"), text),
+            scheme="ud",
+            language="en",
+            workers=workers,
+            memory="2GB",
+        )
+        assert_same(counts(index), plain_count(text, "obl:agent" in text))
 
 
 def odd_trees(seed, size, labels):
@@ -66,15 +73,15 @@ def odd_trees(seed, size, labels):
 
 def test_many_odd_trees_match_a_plain_count(build):
     text = conllu(*odd_trees(0, 10_000, [*LABELS, "fixed", "nmod:poss", "aux", "det", "xcomp"]))
-    assert_same(counts(build(text, scheme="ud")), plain_count(text))
+    assert_same(counts(build(text, scheme="ud", language="en")), plain_count(text))
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_no_sentence_changes_how_another_is_counted(scheme, build, small_batches):
     sentences = list(odd_trees(1, 3000, sorted(set(SCHEMES[scheme].labels) - {"root", "ROOT"})))
-    together = counts(build(conllu(*sentences), scheme=scheme))
+    together = counts(build(conllu(*sentences), scheme=scheme, language="en"))
     small_batches(20_000, 10**6)
-    assert_same(counts(build(conllu(*reversed(sentences)), scheme=scheme)), together)
+    assert_same(counts(build(conllu(*reversed(sentences)), scheme=scheme, language="en")), together)
 
 
 def test_a_particle_with_a_particle_leaves_other_phrasal_verbs_alone(build):
@@ -146,5 +153,5 @@ def test_many_small_files_count_as_one_large_one(build, tmp_path):
 
 def test_a_flood_of_conjuncts_is_refused_and_not_multiplied_out(build):
     flood = "saw/VBD/0/root a/NN/1/obj " + " ".join(["b/NN/2/conj"] * 9000)
-    with pytest.raises(ThemafitError, match="thousands of conjuncts"):
+    with pytest.raises(ThemafitError, match="joins its words into over"):
         build(conllu(flood))

@@ -117,15 +117,15 @@ def test_unmapped_labels_are_reported(build, caplog):
     assert "ran-v dep home-n" in triples(index)
 
 
-def test_another_language_sets_its_own_prepositions(shared, tmp_path):
+def test_another_language_has_its_own_prepositions_and_users_define_more(shared, tmp_path):
     index = Index(tmp_path / "index")
     index.ingest(shared / "formats" / "de_pud.conllu.gz")
-    assert not len(index.fillers("beginnen", "instrument"))
-    assert run("roles", index.path, "instrument=obl:mit").exit_code == 0
+    assert len(index.fillers("beginnen", "instrument"))
+    assert run("roles", index.path, "means=obl:mit").exit_code == 0
     expected = rows(
         index, "SELECT filler FROM triples WHERE target = 'beginnen-v' AND relation = 'obl:mit'"
     )
-    found = index.fillers("beginnen", "instrument")["filler"].to_pylist()
+    found = index.fillers("beginnen", "means")["filler"].to_pylist()
     assert found
     assert set(found) == {word for (word,) in expected if word.endswith("-n")}
 

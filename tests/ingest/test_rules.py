@@ -177,6 +177,41 @@ CASES = {
         "run/VB/0/ROOT out/IN/1/prep of/IN/2/prep house/NN/3/pobj",
         "run/VV/0/ROOT out/IN/1/ADV of/IN/2/PMOD house/NN/3/PMOD",
     ),
+    "a preposition that is a verb form": (
+        "vary-v obl:according_to size-n",
+        "vary/VB/0/root according=accord/VBG/4/case to/TO/2/fixed size/NN/1/obl",
+        "vary/VB/0/root according=accord/VBG/1/prep to/TO/2/pcomp size/NN/3/pobj",
+        "vary/VB/0/ROOT according=accord/VBG/1/prep to/TO/2/prep size/NN/3/pobj",
+        "vary/VV/0/ROOT according=accord/VVG/1/ADV to/TO/2/PMOD size/NN/3/PMOD",
+    ),
+    "subject control": (
+        "try-v nsubj chef-n, try-v xcomp cook-v, cook-v nsubj chef-n",
+        "chef/NN/2/nsubj try/VBD/0/root to/TO/4/mark cook/VB/2/xcomp",
+        "chef/NN/2/nsubj try/VBD/0/root to/TO/4/aux cook/VB/2/xcomp",
+        "chef/NN/2/nsubj try/VBD/0/ROOT to/TO/4/aux cook/VB/2/xcomp",
+        "chef/NN/2/SBJ try/VVD/0/ROOT to/TO/4/VMOD cook/VV/2/OBJ",
+    ),
+    "object control": (
+        "urge-v obj chef-n, urge-v xcomp cook-v, cook-v nsubj chef-n",
+        "urge/VB/0/root chef/NN/1/iobj to/TO/4/mark cook/VB/1/xcomp",
+        "urge/VB/0/root chef/NN/1/dobj to/TO/4/aux cook/VB/1/xcomp",
+        "urge/VB/0/ROOT chef/NN/1/dobj to/TO/4/aux cook/VB/1/xcomp",
+        "urge/VV/0/ROOT chef/NN/1/OBJ to/TO/4/VMOD cook/VV/1/OBJ",
+    ),
+    "an addressee": (
+        "tell-v iobj child-n, tell-v ccomp fall-v, fall-v nsubj snow-n",
+        "tell/VB/0/root child/NN/1/iobj snow/NN/4/nsubj fall/VBD/1/ccomp",
+        "tell/VB/0/root child/NN/1/dobj snow/NN/4/nsubj fall/VBD/1/ccomp",
+        "tell/VB/0/ROOT child/NN/1/dobj snow/NN/4/nsubj fall/VBD/1/ccomp",
+        "tell/VV/0/ROOT child/NN/1/OBJ snow/NN/4/SBJ fall/VVD/1/OBJ",
+    ),
+    "an addressee in the passive": (
+        "tell-v iobj child-n, tell-v xcomp eat-v, eat-v nsubj child-n",
+        "child/NN/3/nsubj:pass be/VBD/3/aux:pass tell/VBN/0/root to/TO/5/mark eat/VB/3/xcomp",
+        "child/NN/3/nsubjpass be/VBD/3/auxpass tell/VBN/0/root to/TO/5/aux eat/VB/3/xcomp",
+        "child/NN/3/nsubjpass be/VBD/3/auxpass tell/VBN/0/ROOT to/TO/5/aux eat/VB/3/xcomp",
+        "child/NN/2/SBJ be/VBD/0/ROOT tell/VVN/2/VC to/TO/5/VMOD eat/VV/3/OBJ",
+    ),
 }
 WRITERS = {
     "ud": conllu,
@@ -210,14 +245,12 @@ def test_folded_passives_and_objectless_verbs_are_recorded(build):
     assert rows(index, query) == [(3, 1, 1)]
 
 
-def test_by_is_an_agent_only_where_the_scheme_cannot_say(build):
-    noon = "it/PRP/3/{} was=be/VBD/3/{} done=do/VBN/0/root by/IN/5/case noon/NN/3/{}"
-    assert "do-v obl:by noon-n" in triples(
-        build(conllu(noon.format("nsubj:pass", "aux:pass", "obl")))
-    )
-    assert "do-v nsubj noon-n" in triples(
-        build(conllu(noon.format("nsubjpass", "auxpass", "nmod")))
-    )
+def test_by_is_an_agent_unless_the_file_labels_agents(build):
+    by = "it/PRP/3/nsubj:pass was=be/VBD/3/aux:pass built=build/VBN/0/root by/IN/5/case {}/NN/3/{}"
+    unlabelled = triples(build(conllu(by.format("mason", "obl"), by.format("noon", "obl"))))
+    assert unlabelled >= {"build-v nsubj mason-n", "build-v obl:by noon-n"}
+    labelled = triples(build(conllu(by.format("mason", "obl:agent"), by.format("river", "obl"))))
+    assert labelled >= {"build-v nsubj mason-n", "build-v obl:by river-n"}
 
 
 def test_conll_2009_hangs_verbs_on_markers_and_conjuncts_on_conjunctions(build):
@@ -229,6 +262,9 @@ def test_conll_2009_hangs_verbs_on_markers_and_conjuncts_on_conjunctions(build):
     assert triples(build(text)) == {
         "want-v nsubj chef-n",
         "want-v xcomp cut-v",
+        "cut-v nsubj chef-n",
+        "chef-n verb bread-n",
+        "chef-n verb ham-n",
         "cut-v obj bread-n",
         "cut-v obj ham-n",
         "bread-n conj ham-n",

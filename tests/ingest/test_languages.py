@@ -1,0 +1,196 @@
+"""The rules that rest on UD's features and on a language's file, and how a language is chosen."""
+
+# ruff: noqa: E501
+
+import logging
+import lzma
+
+import pytest
+from corpora import run, triples, write
+
+from themafit import Index, ThemafitError
+from themafit.ingest.extract.in_memory import analyse_conllu
+from themafit.ingest.extract.token_types import WORD_LISTS
+from themafit.schema.languages import check_language, language_codes, load_language
+
+
+def ud(*sentences):
+    """`form=lemma/UPOS/head/label/features`, where lemma and features may be left out."""
+    rows = []
+    for sentence in sentences:
+        for number, token in enumerate(sentence.split(), 1):
+            word, upos, head, label, features = f"{token}/_".split("/")[:5]
+            form, _, lemma = word.partition("=")
+            rows.append(
+                f"{number}\t{form}\t{lemma or form}\t{upos}\t_\t{features}\t{head}\t{label}\t_\t_"
+            )
+        rows.append("")
+    return "\n".join(rows) + "\n"
+
+
+# The language, all the arguments of verbs, and the sentence. xx has no file.
+SENTENCES = """
+xx | stänga obj dörr | dörr/NOUN/2/nsubj stängs=stänga/VERB/0/root/Voice=Pass
+xx | sequor nsubj canis, sequor obj puer | canis/NOUN/3/nsubj puer/NOUN/3/obj sequor/VERB/0/root/Voice=Pass
+xx | vág obl:ins kés, vág iobj fiú | vág/VERB/0/root kés/NOUN/1/iobj/Case=Ins fiú/NOUN/1/iobj/Case=Dat
+xx | bita nsubj hund | hund/NOUN/0/root som/PRON/3/nsubj/PronType=Rel bita/VERB/1/acl:relcl
+xx | bo nsubj han | hus/NOUN/0/root där/ADV/4/advmod han/PRON/4/nsubj bo/VERB/1/acl:relcl
+xx | vilja nsubj katt, äta nsubj katt | katt/NOUN/2/nsubj vilja/VERB/0/root äta/VERB/2/xcomp
+de | anrufen nsubj kind | Kind/NOUN/2/nsubj rufen/VERB/0/root an/ADP/2/compound:prt
+de | fangen obj dieb, fliehen nsubj dieb | Dieb/NOUN/3/nsubj:pass werden/AUX/3/aux:pass fangen/VERB/0/root fliehen/VERB/3/conj/Mood=Ind
+de | fangen obj dieb, strafen obj dieb | Dieb/NOUN/3/nsubj:pass werden/AUX/3/aux:pass fangen/VERB/0/root strafen/VERB/3/conj
+de | raten obl:dat kind, essen nsubj kind | raten/VERB/0/root Kind/NOUN/1/obl:arg/Case=Dat essen/VERB/1/xcomp
+de | holen nsubj ann, holen obj brot, essen nsubj ann | Ann/PROPN/2/nsubj holen/VERB/0/root Brot/NOUN/2/obj um/ADP/5/mark essen/VERB/2/xcomp
+nl | meenemen obj tas | neem=mee_nemen/VERB/0/root tas/NOUN/1/obj mee=met/ADP/1/compound:prt
+es | casar nsubj ana | Ana/PROPN/3/nsubj se=él/PRON/3/compound:prt casar/VERB/0/root
+es | leer obj libro | se=él/PRON/2/expl:pass leer/VERB/0/root libro/NOUN/2/nsubj
+fr | lire obj livre, lire nsubj élève | livre/NOUN/0/root lu=lire/VERB/1/acl/Tense=Past|VerbForm=Part par/ADP/4/case élève/NOUN/2/obl
+fr | rire nsubj enfant | clown/NOUN/3/nsubj:caus faire/AUX/3/aux:caus rire/VERB/0/root enfant/NOUN/3/obj:agent
+it | dormire obl:in letto | dormire/VERB/0/root nel=in/ADP/3/case letto/NOUN/1/obl
+ru | писать nsubj поэт, писать obl:ins перо | писать/VERB/0/root/Voice=Pass поэт/NOUN/1/obl/Animacy=Anim|Case=Ins перо/NOUN/1/obl/Case=Ins
+ru | писать obl:tmod утро | писать/VERB/0/root утро/NOUN/1/obl:tmod/Case=Ins
+fi | lukea obj kirja | lukea/VERB/2/acl/VerbForm=Part|Voice=Pass kirja/NOUN/0/root
+tr | yaz nsubj ışıl, yaz obj şiir | Şiir/NOUN/4/nsubj Işıl/PROPN/3/nmod:poss tarafından=taraf/NOUN/4/obl yaz/VERB/0/root/Voice=Pass
+tr | iptal et obj maç | maç/NOUN/2/obj İptal/NOUN/0/root et/VERB/2/compound:lvc
+hi | काम करना nsubj आदमी | आदमी/NOUN/3/nsubj काम/NOUN/3/compound:lvc करना/VERB/0/root
+ja | 読む obj 本, 読む obl:で 家 | 本/NOUN/5/nsubj 家/NOUN/5/obl で/ADP/2/case も/ADP/2/case 読む/VERB/0/root れる/AUX/5/aux
+zh | 吃 obj 飯 | 把/ADP/2/case 飯/NOUN/3/obl:patient 吃/VERB/0/root
+zh | 吃 nsubj 人, 吃 obj 飯 | 吃/VERB/4/acl:relcl 飯/NOUN/1/obj 的/SCONJ/1/mark:rel 人/NOUN/0/root
+en | give iobj he, give obj pie | give/VERB/0/root him=he/PRON/1/iobj/Case=Acc pie/NOUN/1/obj
+"""
+
+
+@pytest.mark.parametrize("line", SENTENCES.strip().split("\n"))
+def test_verbs_have_the_stated_arguments(line):
+    language, expected, parse = line.split(" | ")
+    [sentence] = analyse_conllu(ud(parse), "ud", language, labels_agents=False)
+    lemmas = [word and word.rpartition("-")[0] for word in sentence.words]
+    assert {
+        f"{lemmas[link.head]} {link.relation} {lemmas[link.filler]}"
+        for link in sentence.links
+        if link.relation in ("nsubj", "obj", "iobj") or link.relation.startswith("obl")
+    } == set(expected.split(", "))
+
+
+def test_polarity_negates_a_verb_but_a_negative_adverb_of_degree_does_not():
+    text = ud(
+        "nejí/VERB/0/root/Polarity=Neg",
+        "inte/PART/2/advmod/Polarity=Neg äta/VERB/0/root",
+        "nedávno/ADV/2/advmod/Degree=Pos|Polarity=Neg jíst/VERB/0/root",
+    )
+    assert [s.negated[-1] for s in analyse_conllu(text, "ud", "xx")] == [True, True, False]
+
+
+@pytest.mark.parametrize("code", language_codes())
+def test_a_language_file_is_complete(code):
+    language = load_language(code)
+    assert set(language.lemmas) <= set(WORD_LISTS)
+    assert set(language.roles) >= {"agent", "patient", "recipient", "instrument", "location"}
+    assert language.particles in ("after", "prefix", "none")
+    assert language.light_verbs in ("after", "before")
+    listed = [*language.function_words, *(w for words in language.lemmas.values() for w in words)]
+    assert len(language.function_words) > 30
+    assert [language.lower(word) for word in listed] == listed
+
+
+def test_a_language_may_be_named_in_several_ways():
+    assert set(map(check_language, ["de", " DE", "de-AT", "de_CH", "deu", "German"])) == {"de"}
+    assert check_language("sv") == "sv"
+    with pytest.raises(ThemafitError, match="ISO 639"):
+        check_language("Klingon")
+
+
+KNIFE = "Koch/NOUN/2/nsubj schneiden/VERB/0/root mit/ADP/4/case Messer/NOUN/2/obl"
+OTHER = "Kind/NOUN/2/nsubj essen/VERB/0/root Brot/NOUN/2/obj"
+
+
+@pytest.mark.parametrize(
+    ("name", "comment", "options", "expected"),
+    [
+        ("a.conllu", "", {}, "de"),
+        ("en_notes.conllu", "", {}, "de"),
+        ("sv_talbanken-ud-dev.conllu", "", {}, "sv"),
+        ("sv_talbanken-ud-dev.conllu", "# meta::language = Dutch\n", {}, "nl"),
+        ("a.conllu", "# lang = nl\n", {"language": "fi"}, "fi"),
+    ],
+)
+def test_the_option_comes_first_then_metadata_name_and_words(
+    build, caplog, name, comment, options, expected
+):
+    with caplog.at_level(logging.INFO, "themafit"):
+        index = build(comment + ud(KNIFE), name, **options)
+    assert index.added.languages == (expected,)
+    assert "Language: " in caplog.text
+
+
+def test_roles_follow_the_language(build):
+    index = build(ud(KNIFE, OTHER))
+    assert index.fillers("schneiden", role="instrument")["filler"].to_pylist() == ["messer-n"]
+
+
+def test_a_role_without_a_definition_is_an_error_and_never_english(build):
+    index = build(ud(KNIFE.replace("mit", "with"), OTHER), language="sv")
+    result = run("fillers", index.path, "schneiden", "--role", "instrument")
+    assert result.exit_code and "--define-role instrument=" in result.output
+    with pytest.raises(ThemafitError, match="no definition for the language sv"):
+        index.score([{"verb": "schneiden", "role": "location", "filler": "Messer"}])
+    defined = run(
+        "fillers",
+        index.path,
+        "schneiden",
+        "--role",
+        "instrument",
+        "--define-role",
+        "instrument=obl:with",
+    )
+    assert "messer-n" in defined.output
+
+
+def test_a_related_language_is_not_taken_for_one_with_a_file(build):
+    catalan = [
+        "de",
+        "la",
+        "el",
+        "i",
+        "a",
+        "que",
+        "en",
+        "un",
+        "per",
+        "amb",
+        "una",
+        "els",
+        "les",
+        "és",
+        "al",
+        "del",
+        "de",
+        "la",
+        "el",
+        "a",
+    ]
+    text = ud(*(f"{word}/ADP/2/case casa/NOUN/0/root" for word in catalan * 12))
+    assert build(text).added.languages == ("und",)
+
+
+def test_each_file_has_its_own_language_and_a_short_one_that_of_the_others(tmp_path, caplog):
+    write(tmp_path / "in" / "long.conllu", ud(*[KNIFE] * 20))
+    write(
+        tmp_path / "in" / "short.conllu",
+        ud("rufen/VERB/0/root an/ADV/1/compound:prt Kind/NOUN/1/obj"),
+    )
+    index = Index(tmp_path / "index")
+    assert index.ingest(tmp_path / "in").languages == ("de",)
+    index.ingest(
+        write(
+            tmp_path / "more.conllu", ud("ring/VERB/0/root up/ADP/1/compound:prt Ann/PROPN/1/obj")
+        )
+    )
+    assert triples(index) >= {"anrufen-v obj kind-n", "ring up-v obj ann-p"}
+    assert "mixes languages (de, en)" in caplog.text
+
+
+def test_real_treebanks_are_identified_by_their_words(build, shared):
+    for path in (shared / "formats" / "languages").iterdir():
+        start = lzma.decompress(path.read_bytes())[:200_000].rpartition(b"\n\n")[0]
+        assert build(start, workers=1).added.languages == (path.name[:2],)
