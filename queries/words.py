@@ -32,6 +32,16 @@ def form_counts(
     return db.rows(query, words=list(words), forms=list(forms))
 
 
+def complement_counts(db: Database, verbs: Collection[str]) -> dict[tuple[str, str], float]:
+    """For each (verb, relation), how often the verb had an object, or an oblique and no object."""
+    query = """
+    SELECT target, relation,
+        sum(CASE WHEN relation = 'obj' THEN count ELSE intransitive + count / 100 END)::DOUBLE
+    FROM triples WHERE list_contains($verbs::VARCHAR[], target) GROUP BY ALL
+    """
+    return {(verb, relation): n for verb, relation, n in db.rows(query, verbs=list(verbs))}
+
+
 def near_spellings(db: Database, lemmas: Sequence[str], pos: Sequence[str]) -> dict[str, list[str]]:
     """For each lemma, up to three frequent words that are spelled much like it."""
     query = """

@@ -8,12 +8,12 @@ import pyarrow as pa
 
 from ..schema.errors import OptionError, UnknownWordError
 from ..schema.notes import note
-from ..schema.words import split_word
+from ..schema.words import normalise, split_word
 from .engine import Engine
 from .prototypes.settings import PrototypeSettings
 from .prototypes.slots import ranked_fillers
 from .questions import resolve_columns, resolve_items
-from .roles import HEAD, MODIFIER, SIMILAR, VERB, Context, pos_of_role
+from .roles import HEAD, MODIFIER, SIMILAR, VERB, Context
 from .settings import Settings, check_count, check_text
 from .words.resolution import resolve_one
 
@@ -46,7 +46,17 @@ def one_word_context(engine: Engine, word: str, role: str, given_as: str | None)
         given = VERB
     if given == slot:
         raise OptionError(f"the word cannot be the {slot} and ask for it too.")
-    return Context(slot, ((given, resolve_one(engine.db, word, pos_of_role(given))),))
+    (question,) = resolve_columns(engine, {given: [word]}, [slot], [None])
+    if question.problem or not question.context.given:
+        raise UnknownWordError(question.problem or f"give a word as the {given}.")
+    ((_, found),) = question.context.given
+    if question.check:
+        note("Check: %s", question.check)
+    elif normalise(word.strip()) not in (found, found.rpartition("-")[0]):
+        note("Took %r for %s", word, found)
+    if question.context.slot != slot:
+        note("The slot is %s", question.context.slot)
+    return question.context
 
 
 def fillers(engine: Engine, context: Context, settings: PrototypeSettings) -> pa.Table:
@@ -119,6 +129,10 @@ def expect(
     if question.problem and not engine.scorer(settings).open_vocabulary:
         raise UnknownWordError(question.problem)
     note("Given %s", question.description, level=logging.INFO)
+    if question.context.slot != slot:
+        note("The slot is %s", question.context.slot)
+    if question.check:
+        note("Check: %s", question.check)
     return with_provenance(
         _numbered(_ranked(engine, question.context, settings), top), engine, settings
     )

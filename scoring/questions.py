@@ -1,19 +1,26 @@
 """Turning items, as users type them, into questions about words of the index."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
+from ..queries.overview import pair_counts
+from ..schema.notes import note
 from ..schema.words import EVENT
-from .roles import VERB, Context, pos_of_role
-from .words.resolution import Resolved, resolve_all
+from .roles import VERB, Context, Roles, pos_of_role
+from .words.resolution import Resolved, resolve_words
 
 if TYPE_CHECKING:
     from ..stimuli.items import Items
     from .engine import Engine
 
 
-@dataclass(frozen=True, slots=True)
+# A noun's second reading is chosen if it filled the verb's slot this many times as often.
+OVER_THE_LIKELIER_READING = 3
+
+
+@dataclass(slots=True)
 class Question:
     """One item, with its words resolved."""
 
@@ -26,6 +33,91 @@ class Question:
     parts: tuple["Question", ...] = ()  # of a whole event: a question for each participant
 
 
+class _Participant(NamedTuple):
+    """A word in a role, with the texts that it adds to a row."""
+
+    role: str
+    word: Resolved | None  # None in a slot that has no candidate
+    description: str = ""
+    check: str = ""
+    is_plain: bool = True  # its reading does not depend on the rest of the row
+
+
+def _participant(role: str, word: Resolved, remark: str = "") -> _Participant:
+    is_plain = not (word.preposition or word.rival or role.startswith("obl"))
+    return _Participant(role, word, f"{role}={word}", _joined((word.check, remark)), is_plain)
+
+
+def _joined(remarks: Iterable[str]) -> str:
+    return "; ".join(filter(None, remarks))
+
+
+def _question(given: Sequence[_Participant], slot: _Participant) -> Question:
+    words = [(one.role, one.word.word) for one in given if one.word]
+    words.sort()
+    everyone = [*given, slot]
+    return Question(
+        Context(slot.role, tuple(words)),
+        slot.word,
+        ", ".join([one.description for one in everyone if one.word]),
+        "; ".join([one.word.problem for one in everyone if one.word and one.word.problem]),
+        "; ".join([one.check for one in everyone if one.check]),
+    )
+
+
+def _moved(one: _Participant, role: str) -> _Participant:
+    return _participant(role, one.word) if one.word else _Participant(role, None)
+
+
+def _apply_prepositions(roles: Roles, row: list[_Participant]) -> None:
+    """In `waited for` + `the bus` or `waited` + `for the bus`, the bus is `obl:for`, no patient."""
+    for at, one in enumerate(row):
+        if not (one.word and one.word.preposition):
+            continue
+        relation = f"obl:{one.word.preposition}"
+        preposition = one.word.preposition.replace("_", " ")
+        holders = row if one.role == VERB else [one]
+        if any(relation in roles.relations_of(other.role) for other in holders):
+            continue
+        if (one.role, preposition) == ("agent", "by"):
+            continue
+        target = next((n for n, other in enumerate(row) if other.role == "patient"), None)
+        target = target if one.role == VERB else at
+        if target is None:
+            continue
+        is_free = not any(other.role == relation for other in row)
+        if row[target].role == "patient" and is_free and not roles.lacks(relation):
+            row[target] = _moved(row[target], relation)
+        else:
+            row[at] = _participant(one.role, one.word, f"{preposition!r} is ignored")
+
+
+def _drop_unseen_relations(roles: Roles, row: list[_Participant]) -> None:
+    """A given word in a relation that the index never saw says nothing about the slot."""
+    for at, one in enumerate(row[:-1]):
+        if one.word and roles.lacks(one.role):
+            remark = f"{one.word.word} is ignored: the index has no relation {one.role}"
+            row[at] = _Participant(one.role, None, check=remark)
+
+
+def _read_nouns_by_verb(engine: "Engine", rows: Iterable[list[_Participant]]) -> None:
+    """`axes` are axe-n after `sharpen`, though axis-n is the commoner word."""
+    doubts = defaultdict(list)
+    for row in rows:
+        verb = next((one.word.word for one in row if one.role == VERB and one.word), None)
+        for at, one in enumerate(row):
+            if verb and one.word and one.word.word[-2:] == one.word.rival[-2:] == "-n":
+                doubts[one.role].append((row, at, verb, one.word))
+    for role, cases in doubts.items():
+        verbs = sorted({verb for _, _, verb, _ in cases})
+        cells = pair_counts(engine.db, engine.roles.relations_of(role), verbs)
+        counts = {(verb, noun): count for verb, noun, count, _ in cells}
+        for row, at, verb, noun in cases:
+            first, second = (counts.get((verb, word), 0) for word in (noun.word, noun.rival))
+            if second > OVER_THE_LIKELIER_READING * first:
+                row[at] = _participant(role, noun.other_reading())
+
+
 def resolve_columns(
     engine: "Engine",
     given: Mapping[str, Sequence[str | None]],
@@ -33,44 +125,40 @@ def resolve_columns(
     candidates: Sequence[str | None],
 ) -> list[Question]:
     """A question for each row, from columns of typed words as a sheet has them."""
-    roles = sorted(given)
-    keys = list(zip(slots, *(given[role] for role in roles), strict=True))
-    texts = {(text, pos_of_role(role)) for role in roles for text in set(given[role]) if text}
-    pairs = set(zip(candidates, slots, strict=True))
-    texts |= {(text, pos_of_role(slot)) for text, slot in pairs if text}
-    resolved = resolve_all(engine.db, texts)
-
-    def context_of(slot: str, *texts: str | None) -> tuple[Context, str, str]:
-        words = {r: resolved[t, pos_of_role(r)] for r, t in zip(roles, texts, strict=True) if t}
-        problems = "; ".join(word.problem for word in words.values() if word.problem)
-        context = Context(slot, tuple((role, word.word) for role, word in words.items()))
-        return context, "".join(f"{role}={word}, " for role, word in words.items()), problems
-
-    contexts = {key: context_of(*key) for key in set(keys)}
-    fillers = {
-        (t, slot): (r := resolved[t, pos_of_role(slot)], f"{slot}={r}") for t, slot in pairs if t
+    texts = defaultdict(set, {role: set(filter(None, column)) for role, column in given.items()})
+    for slot, text in set(zip(slots, candidates, strict=True)):
+        texts[slot].update([text] if text else ())
+    words = resolve_words(engine.db, {r: (pos_of_role(r), some) for r, some in texts.items()})
+    found: dict[str, dict[str | None, _Participant]] = {
+        role: {text: _participant(role, word) for text, word in column.items()}
+        for role, column in words.items()
     }
-    questions = []
-    for key, text in zip(keys, candidates, strict=True):
-        context, description, problem = contexts[key]
-        candidate, named = fillers[text, key[0]] if text else (None, "")
-        if candidate and candidate.problem:
-            problem = f"{problem}; {candidate.problem}" if problem else candidate.problem
-        description = (description + named).removesuffix(", ")
-        questions.append(Question(context, candidate, description, problem))
-    return questions
+    columns = [map(found[role].get, given[role]) for role in sorted(given)]
+    filled = (
+        found[slot].get(text) or _Participant(slot, None)
+        for slot, text in zip(slots, candidates, strict=True)
+    )
+    rows = [list(filter(None, row)) for row in zip(*columns, filled, strict=True)]
+    if not all(one.is_plain for column in found.values() for one in column.values()):
+        unusual = [row for row in rows if not all(one.is_plain for one in row)]
+        for row in unusual:
+            _apply_prepositions(engine.roles, row)
+            _drop_unseen_relations(engine.roles, row)
+        _read_nouns_by_verb(engine, unusual)
+    return [_question(row[:-1], row[-1]) for row in rows]
 
 
 def resolve_items(engine: "Engine", items: "Items") -> list[Question]:
     """A question for each item. The items' own checks come before those about their words."""
     questions = resolve_columns(engine, items.context, items.role, items.filler)
     for row, parts in _event_parts(engine, items).items():
-        questions[row] = replace(questions[row], parts=tuple(parts))
+        questions[row].parts = tuple(parts)
     for row, check in items.checks.items():
-        joined = "; ".join(filter(None, (check, questions[row].check)))
-        questions[row] = replace(questions[row], check=joined)
+        questions[row].check = _joined((check, questions[row].check))
     for row, failure in items.failures.items():
-        questions[row] = replace(questions[row], failure=failure)
+        questions[row].failure = failure
+    if checks := sum(bool(question.check) for question in questions):
+        note("%d of %d items may not be read as meant; `check` says why", checks, len(questions))
     return questions
 
 

@@ -1,24 +1,33 @@
-"""From words as people type them to the words of an index.
+"""Choosing the word of an index that a reader would take a typed word or phrase for."""
 
-A tagger's slips leave rare words such as `children-n` and `john-n` in any large corpus, so it is
-not enough that a word exists: the readings of a spelling are weighed by their frequencies.
-"""
-
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from enum import Enum
 
 from ...queries import words as word_queries
 from ...schema.database import Database
 from ...schema.errors import UnknownWordError
 from ...schema.notes import note
 from ...schema.words import PARTS_OF_SPEECH
-from .typed_words import Typed, inflected_part
+from .cues import cues_for
+from .readings import FEWEST_TRUSTED, OVER_A_SLIP, Reading, WordForms, commonest, is_trusted
+from .typed_words import Typed, read_typed
 
-MOST_SUGGESTIONS, MOST_NOTED = 200, 5
-# How many times as frequent one reading must be to rule out another.
-OVER_A_FORM, OVER_A_NOUN, OVER_A_VERB = 20, 50, 250
-FEWEST_TRUSTED = 5
+MOST_SUGGESTIONS = 200
+# A capitalised word can be a name unless the common noun is this many times as frequent.
+OVER_A_NAME = 12
+# `turned on the light` is preferred to `turned on the heel` unless that is this much commoner.
+OVER_A_PARTICLE = 3
+
+
+class Capitals(Enum):
+    """What a capital letter shows in one column of a sheet."""
+
+    NOTHING = "every cell, or the start of every sentence, has one"
+    PERHAPS_NAMES = "the words could be names, though each is a common noun too"
+    NAMES = "some of the words can only be names"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,105 +38,197 @@ class Resolved:
     known: bool = True
     count: int = 0  # how often the corpus bears this reading out
     rival: str = ""  # another word that may have been meant
-    by_head: bool = False
-    problem: str = ""
+    by_head: bool = False  # words with a meaning were left out
+    preposition: str = ""  # typed after the verb, or before the noun
+    problem: str = ""  # why it is not known
+    text: str = ""  # as typed
+    remarks: tuple[str, ...] = ()  # on what else of the text is lost
+
+    @property
+    def check(self) -> str:
+        """How the word that is scored may differ in meaning from the text that was typed."""
+        if not (self.by_head or self.rival or self.remarks):
+            return ""
+        cut = [f"{self.text!r} is scored as {self.word} alone"] * self.by_head
+        doubt = [f"{self.text!r} is read as {self.word}, but may be {self.rival}"] * bool(
+            self.rival
+        )
+        return "; ".join([*cut, *doubt, *self.remarks])
+
+    def other_reading(self) -> "Resolved":
+        """The same text, taken for its rival."""
+        return replace(self, word=self.rival, rival=self.word)
 
     def __str__(self) -> str:
         return self.word + " (head only)" * self.by_head + " (unknown)" * (not self.known)
 
 
-class _Lookup:
-    """All that the index says about some typed words, fetched at once."""
+class _Resolver:
+    """Resolves the words of one sheet, whose other words help to settle the doubtful ones."""
 
     def __init__(self, db: Database, typed: Collection[Typed]) -> None:
-        phrases = {(phrase, t) for t in typed for phrase, _ in t.phrases()}
-        words = {f"{phrase}-{pos}" for phrase, t in phrases for pos in t.classes()}
-        words.update(*(t.stems(phrase) for phrase, t in phrases))
-        forms = {inflected_part(phrase, t.pos)[0] for phrase, t in phrases}
-        self.forms_of: dict[str, dict[str, int]] = defaultdict(dict)
-        self.words_of: dict[str, dict[str, int]] = defaultdict(dict)
-        for form, word, count in word_queries.form_counts(db, words, forms):
-            self.forms_of[word][form] = self.words_of[form][word] = count
-        self.prefers_forms = sum(self._vote(t) for t in typed if t.pos == "v") > 0
-
-    def _as_lemma(self, word: str) -> Resolved | None:
-        forms = self.forms_of.get(word)
-        return Resolved(word, count=sum(forms.values())) if forms else None
-
-    def _as_form(self, phrase: str, pos: str) -> Resolved | None:
-        form, particle = inflected_part(phrase, pos)
-        return _commonest(
-            Resolved(word, count=count)
-            for word, count in self.words_of.get(form, {}).items()
-            if (lemma := word.removesuffix(f"-{pos}")) not in (word, phrase)
-            and inflected_part(lemma, pos)[1] == particle
+        self.cues = cues_for(db)
+        self.spellings = {one: one.spellings() for one in typed}
+        wanted = {
+            (spelling.phrase, pos)
+            for one, spellings in self.spellings.items()
+            for spelling in spellings
+            for pos in one.classes()
+        }
+        self.forms = WordForms(db, self.cues, wanted)
+        verbs = [one for one in typed if one.pos == "v" and not one.tagged]
+        self.verbs_are_inflected = sum(map(self._inflection_vote, verbs)) > 0
+        complex_verbs = {
+            reading.word
+            for verb in verbs
+            if " " in verb.head
+            for spelling in self.spellings[verb]
+            for reading in self.forms.readings(spelling.phrase, "v")
+        }
+        self.complements = (
+            word_queries.complement_counts(db, complex_verbs) if complex_verbs else {}
         )
 
-    def _readings(self, phrase: str, pos: str) -> tuple[Resolved | None, Resolved | None]:
-        """As a lemma, and as a form of another. Only a verb such as `saw` can stay both."""
-        lemma, form = self._as_lemma(f"{phrase}-{pos}"), self._as_form(phrase, pos)
-        if not (lemma and form):
-            return lemma, form
-        if lemma.count >= OVER_A_FORM * form.count:
-            return lemma, None
-        if pos == "pro":  # as an argument, `her` is no possessive
-            return None, form
-        if pos != "v" or phrase.endswith("ing"):
-            return (None, form) if form.count > lemma.count else (lemma, None)
-        # A real verb shows in its other forms: `sawed`, `sawing`.
-        inflected = lemma.count - self.forms_of[lemma.word].get(inflected_part(phrase, pos)[0], 0)
-        return (lemma if OVER_A_VERB * inflected >= form.count else None), form
+    def _inflection_vote(self, verb: Typed) -> int:
+        """1 for a verb that is clearly inflected, -1 for a clear lemma, and otherwise 0."""
+        form = verb.head.partition(" ")[0]
+        readings = self.forms.readings(form, "v")
+        if len(readings) != 1 or verb.verb_form == "base":
+            return 0
+        if readings[0].word != f"{form}-v":
+            return 1
+        return 0 if self.forms.is_own_past_tense(readings[0].word) else -1
 
-    def _vote(self, verb: Typed) -> int:
-        """Among past tenses, `saw` is a form of `see`; among lemmas, it is what saws do."""
-        lemma, form = self._readings(verb.bare, "v")
-        if form or not lemma:
-            return int(not lemma and form is not None)
-        base = inflected_part(verb.bare, "v")[0]
-        forms = self.forms_of[lemma.word].items()
-        past = sum(n for form, n in forms if form != base and not form.endswith(("s", "ing")))
-        return -int(OVER_A_NOUN * past > lemma.count)  # `cut` is its own past tense, and abstains
+    def name_odds(self, typed: Typed) -> float:
+        """How many times as often the word is a name as a common noun."""
+        noun = commonest(self.forms.readings(typed.head, "n"))
+        name = self.forms.as_lemma(f"{typed.head}-p")
+        return (name.count if name else 0) / noun.count if noun else math.inf
 
-    def _in_class(self, phrase: str, pos: str) -> Resolved | None:
-        lemma, form = self._readings(phrase, pos)
-        if lemma and form:
-            chosen, other = (form, lemma) if self.prefers_forms else (lemma, form)
-            return replace(chosen, rival=other.word)
-        return lemma or form
+    def is_pronoun(self, typed: Typed) -> bool:
+        """Whether the word is a pronoun, such as `She` at the start of a sentence."""
+        return self.resolve(typed).word.endswith("-pro")
 
-    def _phrase(self, phrase: str, typed: Typed) -> Resolved | None:
+    def _verb(self, phrase: str, typed: Typed) -> list[Reading]:
+        readings = self.forms.readings(phrase, "v")
+        if len(readings) < 2 or readings[0].word != f"{phrase}-v":
+            return readings
+        if typed.verb_form:
+            return readings[:1] if typed.verb_form == "base" else readings[1:]
+        return readings[::-1] if self.verbs_are_inflected else readings
+
+    def _nominal(self, phrase: str, typed: Typed, capitals: Capitals) -> list[Reading]:
+        """Choose between the noun, the pronoun and the name."""
+        nouns = self.forms.readings(phrase, "n")
+        pronoun, name = (commonest(self.forms.readings(phrase, pos)) for pos in ("pro", "p"))
+        if not typed.capitalised and phrase not in (typed.text, typed.core, typed.head):
+            name = None  # an `old man` is no Oldman
+        other = commonest([pronoun, name])
+        if not (nouns and other) or typed.has_determiner:  # the china
+            return nouns or list(filter(None, [other]))
+        noun = nouns[0]
+        margin = 1 if other is pronoun else min(OVER_A_SLIP, FEWEST_TRUSTED * noun.count)
+        if other.count >= margin * noun.count:
+            return [other]
+        if not (name and typed.capitalised and name.word == f"{phrase}-p"):
+            return nouns
+        if capitals is Capitals.NOTHING:
+            return [noun, name] if name.count > noun.count else nouns
+        if name.count * OVER_A_NAME >= noun.count:
+            return [name] if capitals is Capitals.NAMES else [name, noun]
+        is_singular = noun.word == f"{phrase}-n"  # `Dogs` may start a sentence, but `Hope` hardly
+        return [name, noun] if is_singular and name.count >= FEWEST_TRUSTED else nouns
+
+    def _readings(self, phrase: str, typed: Typed, capitals: Capitals) -> list[Reading]:
         if typed.tagged:
-            return self._as_lemma(f"{phrase}-{typed.pos}") or self._as_form(phrase, typed.pos)
-        own, *others = (self._in_class(phrase, pos) for pos in typed.classes())
-        other = _commonest(others)
-        if not (own and other):
-            return own or _commonest([other, *map(self._as_lemma, typed.stems(phrase))])
-        margin = min(OVER_A_NOUN, FEWEST_TRUSTED * own.count)
-        if typed.text == typed.bare and other.count >= margin * own.count:  # not: the china
-            return replace(other, rival=own.word)
-        return replace(own, rival=other.word) if other.count > own.count else own
+            exact = self.forms.as_lemma(f"{phrase}-{typed.pos}")
+            return [exact] if exact else self.forms.readings(phrase, typed.pos)[:1]
+        if typed.pos == "v":
+            found = self._verb(phrase, typed)
+        elif typed.pos == "n":
+            found = self._nominal(phrase, typed, capitals)
+        else:
+            found = self.forms.readings(phrase, typed.pos)
+        if found or _is_name(typed, capitals):  # Mills is no form of mill
+            return found
+        return list(filter(None, [self.forms.as_regular_form(phrase, typed.pos)]))
 
-    def resolve(self, typed: Typed) -> Resolved:
-        found = [
-            replace(one, by_head=True) if by_head else one
-            for phrase, by_head in typed.phrases()
-            if (one := self._phrase(phrase, typed))
-        ]
+    def _complement_count(self, verb: Resolved) -> float:
+        """How often the verb had this preposition and no object, or else an object."""
+        if verb.preposition:
+            return self.complements.get((verb.word, f"obl:{verb.preposition}"), 0)
+        return OVER_A_PARTICLE * max(self.complements.get((verb.word, "obj"), 0), verb.count / 10)
+
+    def _particle_or_preposition(self, found: list[Resolved]) -> Resolved:
+        """`picked up` is a verb of its own, and `looked for` is `look-v` with a preposition."""
+        whole = [one for one in found if one.by_head == found[0].by_head]
+        options = [one for one in whole if one.preposition or " " in one.word]
+        return max(options, key=self._complement_count, default=found[0])
+
+    def _allows(self, verb: Reading, preposition: str) -> bool:
+        """Whether what follows a verb, if anything does, can be read as a preposition."""
+        return (
+            not preposition
+            or (verb.word, f"obl:{preposition}") in self.complements
+            or preposition in self.cues.prepositions - self.cues.particles
+        )
+
+    def resolve(self, typed: Typed, capitals: Capitals = Capitals.NOTHING) -> Resolved:
+        """The best reading of the best spelling that the index has."""
+        found = []
+        for spelling in self.spellings[typed]:
+            readings = self._readings(spelling.phrase, typed, capitals)
+            if not readings or not self._allows(readings[0], spelling.preposition):
+                continue
+            best, rival = readings[0], "".join(one.word for one in readings[1:2])
+            preposition = spelling.preposition or typed.preposition * (
+                spelling.phrase != typed.text
+            )
+            found.append(
+                Resolved(best.word, True, best.count, rival, spelling.by_head, preposition)
+            )
         if not found:
-            return Resolved(f"{typed.bare}-{typed.pos}", known=False)
-        if " " in typed.text and not typed.tagged:  # `look at-v` is a slip, and `icecream-n` too
-            most = max(one.count for one in found)
-            found = [f for f in found if f.count >= FEWEST_TRUSTED or f.count * OVER_A_NOUN > most]
-        return found[0]
+            return self._unknown(typed, capitals)
+        if not typed.tagged and typed.text != typed.head.partition(" ")[0]:
+            most = max(one.count for one in found)  # `icecream-n` and `meat.-n` are slips
+            found = [one for one in found if is_trusted(one.count, most)]
+            if typed.text == found[0].word.rpartition("-")[0] and not typed.text[-1].isalnum():
+                found.sort(key=lambda one: (one.by_head, -one.count))
+        is_complex = typed.pos == "v" and " " in typed.head and not typed.tagged
+        return self._particle_or_preposition(found) if is_complex else found[0]
+
+    def _unknown(self, typed: Typed, capitals: Capitals) -> Resolved:
+        if typed.tagged:
+            return Resolved(f"{typed.core}-{typed.pos}", known=False)
+        head = typed.head.partition(" ")[0] or typed.core
+        is_name = _is_name(typed, capitals)
+        word = f"{head}-p" if is_name else self.forms.dictionary_word(head, typed.pos)
+        return Resolved(word, False, by_head=head != typed.core, preposition=typed.preposition)
 
 
-def _commonest(readings: Iterable[Resolved | None]) -> Resolved | None:
-    return min(filter(None, readings), key=lambda one: (-one.count, one.word), default=None)
+def _is_name(typed: Typed, capitals: Capitals) -> bool:
+    """Whether it is written as a name."""
+    is_bare = typed.pos == "n" and not typed.has_determiner
+    return is_bare and typed.capitalised and capitals is not Capitals.NOTHING
 
 
-def _explained(db: Database, unknown: list[Resolved]) -> dict[str, str]:
+def _with_text(found: Resolved, text: str, typed: Typed, capitals: Capitals) -> Resolved:
+    text, remarks = " ".join(text.split()), []
+    if typed.negation and found.word.rpartition("-")[0] != typed.text:
+        remarks.append(f"the negation in {text!r} is ignored")
+    if typed.passive:
+        remarks.append(f"{text!r} is passive: the agent must be the one who acts, not the subject")
+    if found.word.endswith("-p") and text.islower() and not typed.tagged:
+        remarks.append(f"{text!r} is read as the name {found.word}")
+    elif found.word == f"{typed.head}-n" and _is_name(typed, capitals) and not found.rival:
+        remarks.append(f"{text!r} is read as the common noun {found.word}, not as a name")
+    return replace(found, text=text, remarks=tuple(remarks))
+
+
+def _why_unknown(db: Database, words: Iterable[str]) -> dict[str, str]:
+    """For each word that the index lacks, a message with any near spellings."""
     by_pos: dict[str, list[str]] = defaultdict(list)
-    for word in sorted({resolved.word for resolved in unknown}):
+    for word in sorted(set(words)):
         lemma, _, pos = word.rpartition("-")
         by_pos[pos].append(lemma)
     problems = {}
@@ -139,55 +240,64 @@ def _explained(db: Database, unknown: list[Resolved]) -> dict[str, str]:
     return problems
 
 
-def _is_doubtful(text: str, resolved: Resolved) -> bool:
-    """Letter case never decides between a noun and a name, but the user hears if it disagrees."""
-    unlike_the_case = resolved.rival if text.strip().istitle() else resolved.word
-    return resolved.rival.endswith("-v") or bool(resolved.rival and unlike_the_case.endswith("-p"))
+def _capitals(resolver: _Resolver, column: Collection[Typed], sheet: Collection[Typed]) -> Capitals:
+    """Capitals mark names if the sheet has lower-case nouns, and the corpus knows them as names."""
+    capitalised = [one for one in column if _is_name(one, Capitals.NAMES)]
+    if not capitalised:
+        return Capitals.NOTHING
+    others = set(sheet) - set(capitalised)
+    if all(one.capitalised for one in [one for one in others if one.pos == "n"] or others):
+        return Capitals.NOTHING
+    odds = [resolver.name_odds(one) for one in capitalised if not resolver.is_pronoun(one)] or [0]
+    certain = sum(one >= OVER_A_NAME for one in odds) / len(odds)
+    possible = sum(one >= 1 / OVER_A_NAME for one in odds) / len(odds)
+    if certain >= 1 / 2 or (certain and possible >= 2 / 3):
+        return Capitals.NAMES
+    return Capitals.PERHAPS_NAMES if possible >= 2 / 3 else Capitals.NOTHING
 
 
-def _note(what: str, cases: Collection[str]) -> None:
-    if cases:
-        more = f"; and {len(cases) - MOST_NOTED} more" if len(cases) > MOST_NOTED else ""
-        note("%s: %s%s", what, "; ".join(sorted(cases)[:MOST_NOTED]), more)
-
-
-def _note_doubts(found: Mapping[str, Resolved]) -> None:
-    _note(
-        "Ambiguous (a suffix such as -v settles it)",
-        [f"{t!r} is {r.word}, not {r.rival}" for t, r in found.items() if _is_doubtful(t, r)],
-    )
-
-
-def resolve_all(
-    db: Database, texts: Collection[tuple[str, str]]
-) -> dict[tuple[str, str], Resolved]:
-    """Resolve each (text, part of speech that its slot asks for)."""
-    typed = {key: Typed.read(*key) for key in texts}
-    lookup = _Lookup(db, distinct := set(typed.values()))
-    found = {one: lookup.resolve(one) for one in distinct}
-    problems = _explained(db, [resolved for resolved in found.values() if not resolved.known])
-    for one, resolved in found.items():
-        if not resolved.known:
-            found[one] = replace(resolved, problem=problems[resolved.word])
-    result = {key: found[one] for key, one in typed.items()}
-    _note_doubts({text: resolved for (text, _), resolved in result.items() if resolved.rival})
-    heads = [f"{text!r} is {r.word}" for (text, _), r in result.items() if r.by_head]
-    _note("Known by the head alone", heads)
-    return result
+def resolve_words(
+    db: Database, columns: Mapping[str, tuple[str, Collection[str]]]
+) -> dict[str, dict[str, Resolved]]:
+    """Resolve a sheet's words. Each column is (the part of speech that it asks for, its texts)."""
+    cues = cues_for(db)
+    distinct = {(text, pos) for pos, texts in columns.values() for text in texts}
+    read = {key: read_typed(*key, cues) for key in distinct}
+    typed = {name: {t: read[t, pos] for t in texts} for name, (pos, texts) in columns.items()}
+    resolver = _Resolver(db, set(read.values()))
+    capitals = {
+        name: _capitals(resolver, some.values(), read.values()) for name, some in typed.items()
+    }
+    found = {
+        name: {text: resolver.resolve(one, capitals[name]) for text, one in column.items()}
+        for name, column in typed.items()
+    }
+    unknown = (one.word for column in found.values() for one in column.values() if not one.known)
+    problems = _why_unknown(db, unknown)
+    for name, column in found.items():
+        for text, one in column.items():
+            problem = "" if one.known else problems[one.word]
+            explained = _with_text(one, text, typed[name][text], capitals[name])
+            column[text] = replace(explained, problem=problem) if problem else explained
+    return found
 
 
 def resolve_one(db: Database, text: str, pos: str | None) -> str:
-    """Without a part of speech, the most frequent reading in any."""
+    """The word for one text. Without a part of speech, its most frequent reading in any."""
     classes = [pos] if pos else [one for one in PARTS_OF_SPEECH if one not in ("p", "pro")]
-    lookup = _Lookup(db, typed := {Typed.read(text, one) for one in classes})
-    options = [lookup.resolve(one) for one in typed]
-    known = [option for option in options if option.known]
-    best = _commonest(option for option in known if not option.by_head) or _commonest(known)
-    if best is None:
-        likely = [option for option in options if option.word.endswith(("-n", "-v"))] or options
-        raise UnknownWordError(max(_explained(db, likely).values(), key=len))
-    if _is_doubtful(text, best):
-        _note_doubts({text: best})
-    elif best.word.rpartition("-")[0] != next(iter(typed)).text:
+    typed = {read_typed(text, one, cues_for(db)) for one in classes}
+    resolver = _Resolver(db, typed)
+    options = sorted(
+        ((resolver.resolve(one), one) for one in typed),
+        key=lambda pair: (not pair[0].known, pair[0].by_head, -pair[0].count, pair[0].word),
+    )
+    best, best_typed = options[0]
+    if not best.known:
+        words = [option.word for option, _ in options]
+        likely = [word for word in words if word.endswith(("-n", "-v"))] or words
+        raise UnknownWordError(max(_why_unknown(db, likely).values(), key=len))
+    if check := _with_text(best, text, best_typed, Capitals.NOTHING).check:
+        note("Check: %s", check)
+    elif best.word.rpartition("-")[0] != best_typed.text:
         note("Took %r for %s", text, best)
     return best.word

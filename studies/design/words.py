@@ -4,9 +4,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ...schema.database import Database
-from ...schema.words import normalise, split_word
-from ...scoring.words.resolution import Resolved, resolve_all
-from ...scoring.words.typed_words import ARTICLES
+from ...schema.words import split_word
+from ...scoring.words import resolution
+from ...scoring.words.cues import ENGLISH
+from ...scoring.words.typed_words import read_typed
 
 
 class Word(NamedTuple):
@@ -21,12 +22,14 @@ class Word(NamedTuple):
 
 def resolve_words(db: Database, texts: Collection[tuple[str, str]]) -> dict[tuple[str, str], Word]:
     """For each (text, part of speech)."""
-    return {key: _word(key[0], found) for key, found in resolve_all(db, texts).items()}
+    columns = {pos: (pos, [text for text, own in texts if own == pos]) for pos in ("n", "v")}
+    found = resolution.resolve_words(db, columns)
+    return {(text, pos): _word(text, found[pos][text]) for text, pos in texts}
 
 
-def _word(text: str, found: Resolved) -> Word:
-    typed = ARTICLES["n"].sub("", " ".join(split_word(normalise(text))[0].split()))
+def _word(text: str, found: resolution.Resolved) -> Word:
     lemma, pos = split_word(found.word)
+    typed = read_typed(text, "v" if pos == "v" else "n", ENGLISH).core
     # `ice cream` is measured by its head, but `cream` would be another item.
-    keep = found.by_head and (pos != "v" or typed.startswith(f"{lemma} "))
+    keep = (found.by_head or found.preposition) and (pos != "v" or typed.startswith(f"{lemma} "))
     return Word(typed if keep else lemma, found.word, typed)

@@ -71,22 +71,20 @@ def noisy(tmp_path_factory):
         ("drove-v", "children-n", "verb=drove-v, patient=children-n"),
         ("cut", "John", "verb=cut-v, patient=john-p"),
         ("cut", "the john", "verb=cut-v, patient=john-n"),
-        ("cut", "Baker", "verb=cut-v, patient=baker-n"),
+        ("Cut", "Baker", "verb=cut-v, patient=baker-n"),
         ("cut", "him", "verb=cut-v, patient=he-pro"),
         ("cut", "her", "verb=cut-v, patient=she-pro"),
-        ("looked at", "ice cream", "verb=look-v (head only), patient=cream-n (head only)"),
-        ("did not cut", "the man in the hat", "verb=cut-v (head only), patient=man-n (head only)"),
+        ("looked at", "ice cream", "verb=look-v, patient=cream-n (head only)"),
+        ("did not cut", "the man in the hat", "verb=cut-v, patient=man-n (head only)"),
     ],
 )
 def test_a_taggers_slip_does_not_beat_the_real_word(noisy, verb, noun, expected):
     assert resolved(noisy, [verb], [noun]) == [expected]
 
 
-def test_a_verb_that_is_its_own_past_does_not_vote_and_doubts_are_noted(noisy, caplog):
-    found = resolved(noisy, ["saw", "cut", "drove"], ["Baker", "baker", "ice cream"])
-    assert found[0] == "verb=see-v, patient=baker-n"
-    assert "'Baker' is baker-n, not baker-p; 'saw' is see-v, not saw-v\n" in caplog.text
-    assert "head alone: 'ice cream' is cream-n" in caplog.text
+def test_a_verb_that_is_its_own_past_does_not_vote(noisy):
+    assert resolved(noisy, ["saw", "cut", "drove"], ["car"] * 3)[0] == "verb=see-v, patient=car-n"
+    assert resolved(noisy, ["saw", "cut"], ["car"] * 2)[0] == "verb=saw-v, patient=car-n"
 
 
 def test_a_word_of_no_given_class_takes_its_commonest_reading(noisy):
