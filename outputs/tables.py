@@ -24,7 +24,7 @@ from ..schema.words import printable
 
 log = logging.getLogger("themafit")
 
-Rows: TypeAlias = pa.Table | pa.RecordBatchReader
+TableOrStream: TypeAlias = pa.Table | pa.RecordBatchReader
 BATCH_ROWS = 10_000
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 CELL_CHARACTERS = 32_767  # Excel's limit
@@ -36,8 +36,8 @@ _LIKE_AN_EXCEL_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")  # Excel shows _x00
 _BREAKS_TSV = re.compile(r"[\t\r\n]")
 
 
-def _batches(rows: Rows) -> Iterator[list[list[Any]]]:
-    """Each batch as a list of columns of Python values."""
+def _batches(rows: TableOrStream) -> Iterator[list[list[Any]]]:
+    """Yield each batch as a list of columns of Python values."""
     for batch in rows.to_batches() if isinstance(rows, pa.Table) else rows:
         for start in range(0, batch.num_rows, BATCH_ROWS):
             yield [_values(column) for column in batch.slice(start, BATCH_ROWS).columns]
@@ -54,7 +54,7 @@ def _values(column: pa.Array) -> list[Any]:
 
 
 def without_decimals(table: pa.Table) -> pa.Table:
-    """SQL's sum() gives decimals, which pandas holds as objects and cannot compute with."""
+    """Return the table with SQL's decimals, which pandas cannot compute with, as numbers."""
 
     def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
         if not pa.types.is_decimal(column.type):
@@ -67,7 +67,7 @@ def without_decimals(table: pa.Table) -> pa.Table:
     return pa.Table.from_arrays(list(map(plain, table.columns)), table.column_names)
 
 
-def _write_tsv(rows: Rows, out: TextIO) -> None:
+def _write_tsv(rows: TableOrStream, out: TextIO) -> None:
     def cells(values: list[Any]) -> list[str]:
         texts = ["" if value is None else str(value) for value in values]
         if not _BREAKS_TSV.search("".join(texts)):
@@ -87,8 +87,8 @@ def _looks_like_formula(value: Any) -> bool:
     )
 
 
-def _write_csv(rows: Rows, out: TextIO) -> None:
-    """Text that a spreadsheet would run gets an apostrophe before it."""
+def _write_csv(rows: TableOrStream, out: TextIO) -> None:
+    """Write CSV, with an apostrophe before any text that a spreadsheet would run as a formula."""
     marked = 0
 
     def as_text(values: list[Any]) -> list[Any]:
@@ -117,8 +117,8 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _distinct_names(rows: Rows) -> list[str]:
-    """An object cannot hold a key twice, and Parquet's readers refuse a repeated column."""
+def _distinct_names(rows: TableOrStream) -> list[str]:
+    """Return the column names, with `_` after a repeated one. JSON and Parquet need that."""
     names: list[str] = []
     for name in rows.schema.names:
         while name in names:
@@ -127,7 +127,7 @@ def _distinct_names(rows: Rows) -> list[str]:
     return names
 
 
-def _write_json(rows: Rows, out: TextIO) -> None:
+def _write_json(rows: TableOrStream, out: TextIO) -> None:
     names = _distinct_names(rows)
     encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
     before = "["
@@ -139,21 +139,22 @@ def _write_json(rows: Rows, out: TextIO) -> None:
 
 
 def display(value: Any) -> str:
-    """A value as a reader wants it in a table: three decimals, and nothing for a missing one."""
+    """Return a value as text for a screen: three decimals, and nothing for a missing one."""
     if isinstance(value, float):
         return f"{value:.2e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"
     return "" if value is None else printable(str(value))
 
 
 def text_width(text: str) -> int:
+    """Return the number of columns that the text takes in a terminal."""
     if text.isascii():
         return len(text)
     visible = (c for c in text if not unicodedata.combining(c))
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in visible)
 
 
-def _write_aligned(rows: Rows, out: TextIO) -> None:
-    """Columns are as wide as the first batch needs, so that a long result starts at once."""
+def _write_aligned(rows: TableOrStream, out: TextIO) -> None:
+    """Write a table for a screen. The first batch sets the widths, so a long one starts at once."""
     names = [printable(name) for name in rows.schema.names]
     numeric = [
         pa.types.is_integer(t) or pa.types.is_floating(t) or pa.types.is_decimal(t)
@@ -180,7 +181,7 @@ def _write_aligned(rows: Rows, out: TextIO) -> None:
             write(row)
 
 
-def _write_parquet(rows: Rows, path: Path) -> None:
+def _write_parquet(rows: TableOrStream, path: Path) -> None:
     import pyarrow.parquet as pq
 
     def plain(part: pa.Table | pa.RecordBatch) -> pa.Table:
@@ -205,7 +206,7 @@ def _xlsx_text(value: Any, column: str) -> str:
     return text
 
 
-def _write_xlsx(rows: Rows, path: Path) -> None:
+def _write_xlsx(rows: TableOrStream, path: Path) -> None:
     import openpyxl
     from openpyxl.cell.cell import WriteOnlyCell
 
@@ -233,7 +234,7 @@ def _write_xlsx(rows: Rows, path: Path) -> None:
     book.save(path)
 
 
-TEXT_WRITERS: dict[str, Callable[[Rows, TextIO], None]] = {
+TEXT_WRITERS: dict[str, Callable[[TableOrStream, TextIO], None]] = {
     "table": _write_aligned,
     "tsv": _write_tsv,
     "csv": _write_csv,
@@ -247,6 +248,7 @@ _OTHER_FORMATS = re.compile(
 
 
 def format_of(path: Path) -> str:
+    """Return the format that a file's suffix names, or TSV. Refuses one that we cannot write."""
     suffix = path.suffix.lower().lstrip(".")
     if _OTHER_FORMATS.fullmatch(suffix):
         raise OptionError(
@@ -271,7 +273,7 @@ def _mark_as_utf8(path: Path) -> None:
         shutil.copyfileobj(file, out)
 
 
-def write_table(rows: Rows, path: Path | str, format: str | None = None) -> None:
+def write_table(rows: TableOrStream, path: Path | str, format: str | None = None) -> None:
     """Save rows, by default in the format of the file's suffix. A failure keeps the old file."""
     path = Path(path).expanduser()
     format = format or format_of(path)

@@ -17,18 +17,20 @@ BATCH_ROWS = 100_000
 
 
 def whole_view(db: Database, view: str) -> Iterator[pa.RecordBatch]:
+    """Yield all rows of a view, or of a table macro named with `()`, a batch at a time."""
     db.define([view.removesuffix("()")])
     with short_errors():
         yield from db.cursor().sql(f"FROM {view}").to_arrow_reader(BATCH_ROWS)
 
 
 def sources(db: Database) -> list[dict[str, Any]]:
-    """What an index that imports these counts must know of the files behind them."""
+    """Return the hashes and sizes of the counted files, so that an import can recognise them."""
     query = "SELECT DISTINCT digest, head, scheme, tokens FROM stored_sources ORDER BY ALL"
     return list(db.table(query).to_pylist())
 
 
 def view_to_parquet(db: Database, view: str, path: Path, footer: Mapping[str, str]) -> None:
+    """Write a view as a Parquet file, with `footer` as the file's metadata."""
     db.define([view])
     options = "FORMAT parquet, COMPRESSION zstd"
     if entries := ", ".join(f"{literal(key)}: {literal(text)}" for key, text in footer.items()):

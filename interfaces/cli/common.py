@@ -20,10 +20,12 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
 def stacked(*decorators: Decorator) -> Decorator:
+    """Return one decorator that applies all of these."""
     return lambda command: functools.reduce(lambda f, add: add(f), reversed(decorators), command)
 
 
 def open_index(path: Path, **options: Any) -> "Index":
+    """Return an `Index` that shows its progress as bars in the terminal."""
     from ..api.index import Index
 
     bars = Bars()
@@ -32,7 +34,7 @@ def open_index(path: Path, **options: Any) -> "Index":
 
 
 def pairs(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    """For options that are given as NAME=VALUE, again and again."""
+    """Parse the values of a repeatable NAME=VALUE option."""
     for value in values:
         if "=" not in value:
             raise click.BadParameter(
@@ -42,20 +44,24 @@ def pairs(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) 
 
 
 def bound(parameters: Mapping[str, str]) -> dict[str, str | Decimal]:
-    """Text takes the type of what it is compared with, so beside a count '2.5' would become 3."""
+    """Return SQL parameters, with those that have decimals as numbers.
+
+    As text, '2.5' would be rounded to 3 when it is compared with a count.
+    """
     fraction = re.compile(r"[-+]?((\d+\.\d*|\.\d+)(e[-+]?\d+)?|\d+e-\d+)", re.IGNORECASE)
     return {name: Decimal(v) if fraction.fullmatch(v) else v for name, v in parameters.items()}
 
 
 def comma_list(ctx: click.Context, option: click.Parameter, value: str | None) -> list[str] | None:
+    """Split an option's value at its commas."""
     return None if value is None else [part.strip() for part in value.split(",")]
 
 
 index_path = click.argument("index", type=click.Path(path_type=Path))
 
 
-def _spare_inputs(options: dict[str, Any]) -> None:
-    """Goes by the options' names, which mean the same in every command."""
+def _check_output_files(options: dict[str, Any]) -> None:
+    """Refuse an output that is also an input. An option's name means the same in every command."""
     outputs = [options.get(name) for name in ("save_scores", "plot", "html", "output")]
     if any(outputs):
         from ...stimuli.sheets.overwrites import check_outputs
@@ -70,7 +76,7 @@ def _spare_inputs(options: dict[str, Any]) -> None:
 
 
 def index_argument(command: Callable[..., Any]) -> Callable[..., Any]:
-    """For commands that read an index: passes it on opened, as `index`."""
+    """Decorate a command that reads an index, which it gets opened as `index`."""
 
     @index_path
     @click.option(
@@ -87,7 +93,7 @@ def index_argument(command: Callable[..., Any]) -> Callable[..., Any]:
     def opened(
         index: Path, corpus: tuple[str, ...], define_role: dict[str, str], **rest: Any
     ) -> Any:
-        _spare_inputs(rest)
+        _check_output_files(rest)
         return command(index=open_index(index, corpora=corpus, roles=define_role), **rest)
 
     return opened
@@ -131,7 +137,7 @@ SPACE = tuple(_SETTINGS)[tuple(_SETTINGS).index("min_count") :]
 
 
 def settings_options(*names: str, lists: tuple[str, ...] = ()) -> Decorator:
-    """The named settings, or all of them."""
+    """Add an option for each named setting, or for all. Those in `lists` take several values."""
 
     def option(name: str) -> Decorator:
         type, help = _SETTINGS[name]

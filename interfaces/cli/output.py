@@ -10,7 +10,7 @@ import click
 from ...schema.words import printable
 
 if TYPE_CHECKING:
-    from ...outputs.tables import Rows
+    from ...outputs.tables import TableOrStream
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -28,10 +28,12 @@ file_option = click.option(
 
 
 def output_options(command: Command) -> Command:
+    """Add --format and -o to a command."""
     return format_option(file_option(command))
 
 
-def emit(rows: "Rows", format: str | None, output: Path | None) -> None:
+def emit(rows: "TableOrStream", format: str | None, output: Path | None) -> None:
+    """Write the rows to the output file, or print them."""
     from ...outputs.tables import TEXT_WRITERS, write_table
 
     if output is not None and str(output) != "-":
@@ -47,8 +49,8 @@ def emit(rows: "Rows", format: str | None, output: Path | None) -> None:
         raise click.UsageError(f"--format {format} needs a file. Add -o result.{format}")
 
 
-def emit_scores(table: "Rows", format: str | None, output: Path | None) -> None:
-    """On a screen, the provenance is said once and not in every row."""
+def emit_scores(table: "TableOrStream", format: str | None, output: Path | None) -> None:
+    """As `emit`, for scored items. On a screen, the provenance is shown once, not in every row."""
     if output is None and format in (None, "table") and len(table):
         lines = set(table["provenance"].to_pylist())
         emit(table.drop_columns("provenance"), format, output)

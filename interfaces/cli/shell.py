@@ -45,6 +45,8 @@ def _history() -> History:
 
 
 class Shell:
+    """An interactive prompt for queries and dot commands."""
+
     def __init__(
         self,
         index: Index,
@@ -96,6 +98,7 @@ class Shell:
             click.echo(HELP)
 
     def run(self) -> None:
+        """Answer what the user types until they leave."""
         self.index.info()  # a wrong path should fail before the first prompt
         words = [*written("views.sql"), *DESCRIPTIONS, *self.tables, *_KEYWORDS.split()]
         words += re.findall(r"^  (\.\w+)", HELP, re.MULTILINE)

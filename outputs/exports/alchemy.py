@@ -29,7 +29,7 @@ class _Types(GenericTypeCompiler):
 
 
 class ViewsDialect(DefaultDialect):
-    """Just enough for reading. The published DuckDB dialects cannot reflect DuckDB 2."""
+    """A read-only SQLAlchemy dialect. The published ones cannot list the columns in DuckDB 2."""
 
     name = "themafit"
     driver = "duckdb"
@@ -91,6 +91,7 @@ registry.register("themafit", __name__, "ViewsDialect")
 
 
 def engine_on(source: Database) -> sa.Engine:
+    """Return a read-only SQLAlchemy engine, with its own connection to the same snapshot."""
     db = Database(source.snapshot, source.corpora)
     db.define(db.definitions)
     engine = sa.create_engine("themafit://", creator=db.cursor, paramstyle="qmark")
@@ -100,7 +101,7 @@ def engine_on(source: Database) -> sa.Engine:
 
 
 def _without_secrets(message: str, url: str) -> str:
-    """Drivers repeat parts of a URL in their messages, above all when it is malformed."""
+    """Return the message with the URL's passwords hidden. Drivers repeat parts of a URL."""
     login = re.match(r"[^/]*/+[^:/]*:(.*(?=@)|[^/]*)", url)
     secrets = [login[1], *re.split("[@:/]", login[1])] if login else []
     secrets += re.findall(
@@ -122,7 +123,7 @@ def _copy(db: Database, view: str, connection: sa.Connection, name: str) -> None
 
 
 def _export(db: Database, engine: sa.Engine, views: Sequence[str], overwrite: bool) -> None:
-    """The old tables go only once the new ones are whole, even where DDL cannot be undone."""
+    """Copy the views under temporary names, and only then replace the old tables with them."""
     if engine.name == "sqlite" and engine.url.database in (None, "", ":memory:"):
         raise OptionError("that database is only in memory. Name a file: sqlite:///counts.sqlite")
     present = [view for view in views if sa.inspect(engine).has_table(view)]
@@ -144,6 +145,7 @@ def _export(db: Database, engine: sa.Engine, views: Sequence[str], overwrite: bo
 
 
 def export_to_url(db: Database, url: str, views: Sequence[str], overwrite: bool) -> None:
+    """Copy these views into tables of the database at a SQLAlchemy URL."""
     try:
         engine = sa.create_engine(url, hide_parameters=True)
         try:

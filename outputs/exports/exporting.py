@@ -64,7 +64,7 @@ def _escaped(names: pa.Array) -> pa.Array:
 
 
 def _write_dissect(db: Database, cells: Path, rows: Path, columns: Path) -> None:
-    """The counts of the links, for DISSECT to weigh."""
+    """Write the counts of the links in DISSECT's sparse format, with its row and column files."""
 
     def save(path: Path, view: str, line: Callable[[pa.RecordBatch], list[pa.Array]]) -> None:
         with open(path, "wb") as file:
@@ -91,7 +91,7 @@ def _rules(db: Database) -> int | list[int] | None:
 
 
 def _write_parquet(engine: Engine, views: Sequence[str], paths: list[Path]) -> None:
-    """A folder also gets what `import` needs to make the same index of it."""
+    """Write a file for each view. A folder also gets the settings that `import` needs."""
     sources = exporting.sources(engine.db)
     for view, path in zip(views, paths, strict=False):
         # A file of links can be imported on its own, so it names its sources itself.
@@ -160,6 +160,7 @@ def export(
     overwrite: bool = False,
     **options: Any,
 ) -> None:
+    """Write counts or vectors to a file, a folder or a database. `options` set the vector space."""
     db, path = engine.db, Path(destination).expanduser()
     is_url = "://" in destination or bool(re.match(r"[\w+]+:/*[^/]*:.*@", destination))
     if is_url and format not in (None, "sql"):

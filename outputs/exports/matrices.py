@@ -33,7 +33,7 @@ class LabelledMatrix:
 def labelled_matrix(
     engine: Engine, settings: PrototypeSettings, words: Sequence[str] | None
 ) -> LabelledMatrix:
-    """Without `words`: all that have a vector and were seen `min_count` times."""
+    """Return the words' vectors: by default, of all words seen at least `min_count` times."""
     space = vector_space(engine, settings)
     if words is None:
         vectors = space.whole

@@ -10,12 +10,15 @@ SMALLEST_P_SHOWN = 0.001
 
 @dataclass(frozen=True)
 class Column:
+    """A table's column as text. Numbers are aligned to the right."""
+
     name: str
     cells: list[str]
     numeric: bool
 
 
 def display_columns(table: pa.Table, digits: int) -> list[Column]:
+    """Return the columns as text, with numbers rounded to `digits` decimals."""
     return [
         _display_column(name, column, digits)
         for name, column in zip(table.column_names, table.columns, strict=True)
@@ -37,6 +40,7 @@ def _display_column(name: str, column: pa.ChunkedArray, digits: int) -> Column:
 
 
 def display_text(value: object) -> str:
+    """Return a value as text: nothing for None, yes or no for a flag, and a list with commas."""
     if value is None:
         return ""
     if isinstance(value, bool):

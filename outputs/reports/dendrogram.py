@@ -36,7 +36,10 @@ def save_dendrogram(table: pa.Table, gram: Array, title: str, path: Path) -> Non
 
 
 def dendrogram_figure(table: pa.Table, gram: Array, title: str) -> "Figure":
-    """`table` has cluster, rank and filler; `gram` their vectors' dot products, by rank."""
+    """Draw how a slot's fillers cluster.
+
+    `table` has cluster, rank and filler. `gram` has their vectors' dot products, by rank.
+    """
     fillers = table.sort_by("rank").to_pylist()
     merges = dendrogram(gram) if len(fillers) > 1 else np.zeros((0, 4))
     order = _leaf_order(merges, len(fillers))
@@ -68,7 +71,7 @@ def _label(word: str) -> str:
 
 
 def _leaf_order(merges: Array, size: int) -> list[int]:
-    """From top to bottom. Of two branches, the one with the better filler comes first."""
+    """Return the leaves from top to bottom. The branch with the better filler comes first."""
     leaves = [[leaf] for leaf in range(size)]
     for left, right, *_ in merges:
         upper, lower = sorted((leaves[int(left)], leaves[int(right)]), key=min)

@@ -30,14 +30,14 @@ _SAVE_SETTINGS: dict[Any, Any] = {
 
 
 def new_figure(width: float = 6.4, height: float = 3.6) -> "Figure":
-    """An empty figure, sized in inches, that needs no display and no pyplot."""
+    """Return an empty figure, sized in inches, that needs no display and no pyplot."""
     with needs_extra("plots", "Drawing figures"):
         from matplotlib.figure import Figure
     return Figure(figsize=(width, height), layout="constrained")
 
 
 def render_figure(figure: "Figure", format: str) -> bytes:
-    """The figure as png, pdf or svg, with every label as plain text: `$x$` is not mathematics."""
+    """Return the figure as png, pdf or svg. Labels are plain text: `$x$` is not mathematics."""
     import matplotlib
 
     _keep_labels_literal(figure)

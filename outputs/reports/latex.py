@@ -26,6 +26,7 @@ _ESCAPES = str.maketrans(
 
 
 def escape_latex(text: str) -> str:
+    """Return LaTeX that prints this text as it is."""
     one_line = "".join(" " if unicodedata.category(char) == "Cc" else char for char in text)
     escaped = one_line.translate(_ESCAPES)
     while "--" in escaped:  # TeX would join the hyphens into a dash
@@ -34,6 +35,7 @@ def escape_latex(text: str) -> str:
 
 
 def latex_table(name: str, columns: Sequence[Column], caption: str) -> str:
+    """Return a LaTeX table with this caption, labelled with `name`."""
     alignment = "".join("r" if column.numeric else "l" for column in columns)
     rows = zip(*(_latex_cells(column) for column in columns), strict=True)
     lines = [

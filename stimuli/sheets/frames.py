@@ -12,7 +12,7 @@ SOURCE = "<table>"
 
 
 def sheet_from_memory(data: Any, columns: Sequence[str] | None) -> Sheet:
-    """From Arrow, pandas, a dict of columns or a list of dicts. The columns keep their types."""
+    """Return a sheet of an Arrow table, a pandas frame, a dict of columns or a list of dicts."""
     table = _as_table(data)
     levels = _named_levels(data)
     if not (table.num_rows or (levels and len(data))):
@@ -31,7 +31,7 @@ def sheet_from_memory(data: Any, columns: Sequence[str] | None) -> Sheet:
 
 
 def as_frame_like(table: pa.Table, data: Any) -> Any:
-    """A frame of rows made from `data`, under its row labels, since pandas aligns by those."""
+    """Return `table` as a frame with the row labels of `data`, since pandas aligns by those."""
     frame = table.to_pandas()
     parts = data.values() if isinstance(data, Mapping) else [data]
     indexes = [part.index for part in parts if hasattr(part, "iloc")]
@@ -43,7 +43,7 @@ def as_frame_like(table: pa.Table, data: Any) -> Any:
 
 
 def with_index_as_columns(frame: Any) -> Any:
-    """After a `groupby`, the words are in the index."""
+    """Return the frame with its named index as columns. After a `groupby`, the words are there."""
     levels = _named_levels(frame)
     return frame.reset_index(levels) if levels else frame
 

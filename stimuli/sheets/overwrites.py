@@ -35,7 +35,7 @@ def check_outputs(outputs: Iterable[object], inputs: Iterable[object]) -> None:
 
 
 def named_in_query(query: str, parameters: Iterable[str]) -> Iterator[str]:
-    """The files that a query may read by itself, as in `FROM 'items.csv'`."""
+    """Yield the files that a query may read by itself, as in `FROM 'items.csv'`."""
     quoted = ("".join(groups).replace("''", "'") for groups in _SQL_NAME.findall(query))
     for name in (*quoted, *parameters):
         if os.path.isfile(path := os.path.expanduser(name)):
@@ -53,7 +53,7 @@ def _input_files(inputs: Iterable[object]) -> Iterator[Hashable]:
 
 
 def _identity(path: str | os.PathLike[str]) -> Hashable:
-    """Equal for all names of one file. None for a device or a pipe, which holds nothing."""
+    """Return a value that all names of one file share, or None for a device or a pipe."""
     real = os.path.realpath(expanded := os.path.expanduser(path))
     for name in (expanded, real):
         if os.path.exists(name):

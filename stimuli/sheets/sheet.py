@@ -24,6 +24,8 @@ NO_VALUE = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "-", "â
 
 @dataclass(frozen=True)
 class Sheet:
+    """A user's table, with the file and lines that messages about it should name."""
+
     source: str
     table: pa.Table
     lines: list[int]  # where each row starts in the file
@@ -32,10 +34,11 @@ class Sheet:
     separator: str | None = None
 
     def error(self, row: int, message: str) -> InputError:
+        """Return an error that names the file and the line of a row."""
         return InputError(self.source, self.lines[row], message)
 
     def numbers(self, column: str) -> list[float | None]:
-        """A column's numbers, with a decimal point or comma. Empty cells and NA give None."""
+        """Return a column's numbers, read with a decimal point or comma. Empty and NA give None."""
         if column not in self.cells:
             message = f"no column {column!r}. Choose from: {', '.join(self.cells)}."
             raise InputError(self.source, self.header_line, message)
@@ -59,7 +62,7 @@ class Sheet:
         return [values[cell] for cell in cells]
 
     def _perhaps_thousands(self, numbers: list[str]) -> str:
-        """A number like 1,234 when the rest of the sheet points to the other decimal mark."""
+        """Return a number like 1,234 if the sheet suggests that its mark is no decimal mark."""
         commas = [number for number in numbers if "," in number]
         points = [number for number in numbers if "." in number]
         if commas and (points or self.separator == ",") and all(map(_THOUSANDS.fullmatch, commas)):
@@ -70,6 +73,7 @@ class Sheet:
 
 
 def is_number(cell: str) -> bool:
+    """Whether a cell is a finite number, with a decimal point or comma."""
     if not _NUMBER.fullmatch(cell):
         return False
     return math.isfinite(float(cell.replace(",", ".").replace("âˆ’", "-")))
@@ -95,6 +99,7 @@ def read_sheet(
 def shape_sheet(
     grid: Grid, *, columns: Sequence[str] | None, is_header: HeaderTest | None
 ) -> Sheet:
+    """Find the header and the data in a grid. The options are those of `read_sheet`."""
     header, start = _locate_table(grid, columns, is_header)
     for above in range(start if header is None else header):
         title = " ".join(filter(None, grid.rows[above]))
@@ -109,7 +114,7 @@ def shape_sheet(
     _check_widths(grid, rows, lines, len(heading) or _usual_length(rows, columns))
     body = [list(column) for column in zip_longest(*rows, fillvalue="")]
     body += [[""] * len(rows) for _ in heading[len(body) :]]
-    names = _spread(grid.source, columns, body) if columns else heading
+    names = _names_by_position(grid.source, columns, body) if columns else heading
     named = [
         (name or f"column{position}", column)
         for position, (name, column) in enumerate(zip_longest(names, body), 1)
@@ -121,16 +126,19 @@ def shape_sheet(
 
 
 def check_distinct(source: str, line: int | None, names: Sequence[str]) -> None:
+    """Refuse a header in which two columns have one name."""
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(source, line, f"{count} columns are named {name!r}. Rename one.")
 
 
 def text_table(cells: dict[str, list[str]]) -> pa.Table:
+    """Return columns of text as an Arrow table."""
     return pa.Table.from_arrays([text_array(column) for column in cells.values()], list(cells))
 
 
 def text_array(cells: list[str]) -> pa.Array:
+    """Return the cells as an Arrow array."""
     # pa.array would import pandas, which takes longer than reading most sheets.
     text = "".join(cells)
     sizes = map(len, cells if text.isascii() else map(str.encode, cells))
@@ -141,7 +149,7 @@ def text_array(cells: list[str]) -> pa.Array:
 
 
 def first_full_row(grid: Grid) -> int:
-    """The position of the first row that is shaped like the table, and so is no title."""
+    """Return the position of the first row that is as wide as the table, and so is no title."""
     top = grid.rows[:TOP_ROWS]
     widths = [extent for extent in map(_extent, top) if extent > 1]
     width = mode(reversed(widths or [1]))  # on a tie, the lower rows win
@@ -161,7 +169,7 @@ def _extent(row: Row) -> int:
 def _locate_table(
     grid: Grid, columns: Sequence[str] | None, is_header: HeaderTest | None
 ) -> tuple[int | None, int]:
-    """The positions of the header, if there is one, and of the first row of data."""
+    """Return the positions of the header, if there is one, and of the first row of data."""
     rows, first = grid.rows, first_full_row(grid)
     if columns:
         given = [name.strip().lower() for name in columns]
@@ -183,7 +191,7 @@ def _locate_table(
 
 
 def _is_short_header(row: Row, below: Row) -> bool:
-    """A header leaves R's row names, or a column of notes, without a name."""
+    """Whether `row` is a header with no name for R's row names or for a column of notes."""
     is_wide = sum(map(bool, row)) > 1 and _extent(below) > _extent(row) > _extent(below) / 2
     return is_wide and any(map(is_number, below)) and not any(map(is_number, row))
 
@@ -203,7 +211,7 @@ def _body(grid: Grid, start: int, heading: Row) -> tuple[list[Row], list[int]]:
 
 
 def _has_row_names(grid: Grid, heading: Row, rows: list[Row]) -> bool:
-    """R's write.table starts each row with a distinct name, and has no heading for it."""
+    """Whether each row starts with a distinct name that has no heading, as R's write.table does."""
     if any(len(row) != len(heading) + 1 for row in rows) or not any(row[-1] for row in rows):
         return False
     names = {row[0] for row in rows}
@@ -232,8 +240,8 @@ def _check_widths(grid: Grid, rows: list[Row], lines: list[int], width: int) -> 
             )
 
 
-def _spread(source: str, columns: Sequence[str], body: list[list[str]]) -> list[str]:
-    """The user's names by position. They may leave out the empty columns, or the last ones."""
+def _names_by_position(source: str, columns: Sequence[str], body: list[list[str]]) -> list[str]:
+    """Return a name for each column. The user may leave out the empty columns, or the last ones."""
     names = [name.strip() for name in columns]
     if len(names) > len(body):
         message = f"--columns gives {len(names)} names, but the sheet has {len(body)} columns."

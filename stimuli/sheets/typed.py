@@ -21,7 +21,7 @@ def _are_numbers(cells: set[str]) -> bool:
 
 
 def read_typed(path: str | os.PathLike[str]) -> pa.Table:
-    """Columns that hold only numbers become numbers. All else stays text, as typed."""
+    """Read a sheet, with numbers in the columns that hold only numbers. All else stays text."""
     grid = read_grid(*read_file(path), None, None)
     if grid.separator == " " and len(grid.rows[0]) == 1:  # one column, with phrases in it
         grid = replace(grid, rows=[[" ".join(row)] for row in grid.rows], separator="\t")
@@ -39,7 +39,7 @@ def read_typed(path: str | os.PathLike[str]) -> pa.Table:
 
 
 def for_workbook(table: pa.Table) -> pa.Table:
-    """With numbers in the text columns that hold them. A mark such as `n/a` stays beside them."""
+    """Return the table with numbers in the text columns that hold them. `n/a` stays text."""
     return pa.table(list(map(_with_numbers, table.columns)), names=table.column_names)
 
 
