@@ -180,7 +180,7 @@ def ingest(
 
                 keep = Path(options.keep_parses).expanduser() if options.keep_parses else None
                 sources = parse_files(
-                    files, admit, options.parse, options.scheme, folder, keep, budget, progress
+                    files, admit, options.parse, options.scheme, folder, keep, workers, progress
                 )
                 new = [not ledger.holds(corpus, s.file.name, s.parses[1]) for s in sources]
                 skip([s.file.name for s, wanted in zip(sources, new, strict=True) if not wanted])

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -69,6 +69,15 @@ class ClusterWorkers(Workers):
                 yield future.result()
         finally:
             self.client.cancel(futures)
+
+    @contextmanager
+    def processes(self, memory_each: int) -> Iterator[tuple[Executor, int]]:
+        """Dask's workers are processes already, with the memory that they were started with."""
+        pool = self.client.get_executor(pure=False)
+        try:
+            yield pool, self.count
+        finally:
+            pool.shutdown(wait=False)
 
     def run(self, jobs: Sequence[Job[Any, Result]]) -> Generator[Result, None, None]:
         from distributed import as_completed

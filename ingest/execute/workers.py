@@ -4,14 +4,20 @@ They are threads: numpy and Arrow do the work outside Python's lock, a kill leav
 process behind, and several workers can take turns at reading one large file.
 """
 
+import os
 import queue
 import threading
+import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from .resources import Budget
+from ...schema.errors import ThemafitError, needs_extra
+from .resources import RESERVED, Budget
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -28,7 +34,21 @@ class Job(Protocol[Item, Outcome]):
     def work(self, item: Item) -> Outcome: ...
 
 
+def _exit_with(parent: int) -> None:
+    """End this process when its parent ends, so that a kill -9 leaves nothing running."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
 class Workers:
+    """This machine's cores, and the sizes of work that fit in its memory."""
+
     def __init__(self, budget: Budget) -> None:
         self.count, self.batch_bytes = budget.workers, budget.batch_bytes
         self.memory = budget.memory
@@ -37,17 +57,36 @@ class Workers:
     def map(
         self, function: Callable[[Shared, Item], Result], shared: Shared, items: Iterable[Item]
     ) -> Iterator[Result]:
-        """`function(shared, item)` for each item, in order."""
-        pool = ThreadPoolExecutor(
-            self.count + (self.count > 1)
-        )  # one is often waiting for the disk
+        """Yield `function(shared, item)` for each item, in order."""
+        # One thread more than there are cores, since one is often waiting for the disk.
+        pool = ThreadPoolExecutor(self.count + (self.count > 1))
         try:
             yield from pool.map(partial(function, shared), items)
         finally:
             pool.shutdown(cancel_futures=True)
 
+    @contextmanager
+    def processes(self, memory_each: int) -> Iterator[tuple[Executor, int]]:
+        """Yield a pool of processes and its size, for work that holds Python's lock."""
+        with needs_extra("parse", "--parse"):  # loky's pools need no guard in the user's script
+            from loky import BrokenProcessPool, ProcessPoolExecutor
+
+        size = max(1, min(self.count, (self.memory - RESERVED) // memory_each))
+        pool = ProcessPoolExecutor(
+            size, env=_ONE_THREAD, initializer=_exit_with, initargs=(os.getpid(),)
+        )
+        try:
+            yield pool, size
+        except BrokenProcessPool:
+            raise ThemafitError(
+                "a parser process died, most likely for lack of memory. "
+                "Run the same command with fewer --workers."
+            ) from None
+        finally:
+            pool.shutdown(kill_workers=True)
+
     def run(self, jobs: Sequence[Job[Any, Result]]) -> Generator[Result, None, None]:
-        """The results of all jobs, as they come."""
+        """Yield the results of all jobs, as they come."""
         turns = _Turns(jobs)
         results: queue.SimpleQueue[Any] = queue.SimpleQueue()
 

@@ -1,46 +1,30 @@
 """Raw text: parse it with spaCy, a chunk at a time, into CoNLL-U that is then counted as usual."""
 
-import os
 import re
 import shutil
-import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
-from ...schema.errors import InputError, ThemafitError, needs_extra
+from ...schema.errors import InputError, OptionError
 from ...schema.files import replacing
 from ...schema.progress import Meter, Progress
-from ..execute.resources import MB, RESERVED, Budget
+from ..execute.workers import Workers
 from ..store.staging import name_for
 from .files import File, content_hash, plain_name, reading
 from .sources import Source, file_head, inspect, is_document, is_parsed, note_all
-from .spacy_models import load_model, model_identity
+from .spacy_models import model_identity
+from .spacy_parser import load_parser
 
 CHUNK_BYTES = 100_000
 LONGEST_PARAGRAPH = 10_000  # the parser's memory grows with its input
-PARSER_MEMORY = 700 * MB
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+PARSER_MEMORY = 700 * 10**6
 # Where to cut, best first: between paragraphs, after a sentence, between lines, between words.
 _BREAKS = (rb"\n\s*\n", rb"(?:[.!?][\"']?\s|\xe3\x80\x82)", rb"\n", rb"\s")
-
-
-def _die_with(parent: int) -> None:
-    """So that a kill -9 leaves no parser behind."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
 
 
 def _cut(text: bytes) -> int:
@@ -61,20 +45,8 @@ def _paragraphs(text: bytes) -> Iterator[str]:
             paragraph = paragraph[cut:]
 
 
-def _conllu(sentence: Any) -> str:
-    first = sentence.start - 1
-    rows = (
-        f"{t.i - first}\t{t.text}\t{t.lemma_ or '_'}\t{t.pos_ or '_'}\t{t.tag_ or '_'}\t"
-        f"{str(t.morph) or '_'}\t"
-        f"{0 if t.head.i == t.i else t.head.i - first}\t{t.dep_}\t_\t_\n"
-        for t in sentence
-    )
-    return f"# text = {sentence.text}\n{''.join(rows)}\n"
-
-
 def _parse_chunk(model: str, text: bytes, target: Path) -> None:
-    documents = load_model(model).pipe(_paragraphs(text), batch_size=16)
-    parsed = "".join(_conllu(sentence) for document in documents for sentence in document.sents)
+    parsed = load_parser(model).conllu(list(_paragraphs(text)))
     with replacing(target, durable=True) as temporary:
         temporary.write_bytes(pa.compress(parsed.encode(), "gzip", asbytes=True))
 
@@ -104,10 +76,20 @@ def _chunks(file: File) -> Iterator[tuple[bytes, int]]:
 
 
 def _parse_all(
-    pool: Any, model: str, files: list[File], folder: Path, workers: int, progress: Progress | None
+    pool: Executor,
+    model: str,
+    files: list[File],
+    folder: Path,
+    workers: int,
+    progress: Progress | None,
 ) -> tuple[str, list[list[Path]]]:
     """Chunks are named after their text and the model, so a second attempt finds them."""
-    identity = pool.submit(model_identity, model).result()
+    loading = [pool.submit(model_identity, model) for _ in range(workers)]  # all at once
+    identity, *others = {future.result() for future in loading}
+    if others:
+        raise OptionError(
+            f"the workers have {identity} and {others[0]}. Install one version on all."
+        )
     meter = Meter(progress, "Parsing", sum(file.size for file in files), "B")
     waiting: deque[tuple[Future[None] | None, int]] = deque()
 
@@ -167,30 +149,16 @@ def parse_files(
     scheme: str | None,
     folder: Path,
     keep: Path | None,
-    budget: Budget,
+    workers: Workers,
     progress: Progress | None,
 ) -> list[Source]:
-    """Sources that read as the parses, and are remembered as the raw files."""
-    with needs_extra("parse", "--parse"):
-        from loky import BrokenProcessPool, ProcessPoolExecutor
-
+    """Parse the files that `admit` accepts. A source has the parses and the raw file's hash."""
     files = _raw_texts(files)
     new = admit(files, list(map(file_head, files)))
     if not (files := [file for file, wanted in zip(files, new, strict=True) if wanted]):
         return []
-    workers = max(1, min(budget.workers, (budget.memory - RESERVED) // PARSER_MEMORY))
-    # Processes, as spaCy holds Python's lock. Loky's need no guard in the user's script.
-    pool = ProcessPoolExecutor(
-        workers, env=_ONE_THREAD, initializer=_die_with, initargs=(os.getpid(),)
-    )
-    try:
-        identity, parts = _parse_all(pool, model, files, folder, workers, progress)
-    except BrokenProcessPool:
-        raise ThemafitError(
-            "a parser process died. Run the same command with fewer --workers."
-        ) from None
-    finally:
-        pool.shutdown(kill_workers=True)
+    with workers.processes(PARSER_MEMORY) as (pool, size):
+        identity, parts = _parse_all(pool, model, files, folder, size, progress)
     sources = []
     for number, (file, own) in enumerate(zip(files, parts, strict=True)):
         _join(own, parsed := folder / f"parsed-{number}")

@@ -39,6 +39,7 @@ class _Header:
 def _find_header(start: bytes) -> _Header | None:
     lines = split_lines(start)
     for number, separator, names in possible_headers(lines):
+        names = [name.replace(" ", "_") for name in names]
         places = {
             column: names.index(found[0])
             for column, headers in _HEADERS.items()

@@ -2,9 +2,11 @@ import gzip
 import socket
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
-from corpora import conllu, counts, random_events, run, write
+from conftest import require
+from corpora import conllu, counts, random_events, run, triples, write
 
 from themafit import Index
 
@@ -68,3 +70,15 @@ def test_a_cluster_that_loses_a_worker_counts_as_one_machine_does(cluster, tmp_p
 
     bad = write(tmp_path / "bad.conllu", large[:9000] + b"\xff")
     assert "bad.conllu:" in run("ingest", tmp_path / "other", bad, "--scheduler", address).stderr
+
+
+def test_raw_text_is_parsed_on_the_cluster(cluster, tmp_path, monkeypatch):
+    require(find_spec("en_core_web_sm"), "needs spaCy's en_core_web_sm")
+    monkeypatch.setitem(sys.modules, "loky", None)  # so no local process can do it
+    monkeypatch.setattr("themafit.ingest.read.parsing.CHUNK_BYTES", 200)
+    text = write(tmp_path / "a.txt", "".join(f"The dog ate {n} bones.\n\n" for n in range(2, 52)))
+    index = Index(tmp_path / "index")
+    assert index.ingest(text, parse="en_core_web_sm", scheduler=cluster[0]).sentences == 50
+    assert "eat-v obj bone-n" in triples(index)
+    failed = run("ingest", tmp_path / "b", text, "--parse", "xx_none", "--scheduler", cluster[0])
+    assert "xx_none" in failed.stderr

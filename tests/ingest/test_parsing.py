@@ -5,6 +5,7 @@ from conftest import require
 from corpora import conllu, counts, event, run, triples, write
 
 from themafit import Index, InputError, OptionError
+from themafit.ingest.read.spacy_parser import load_parser
 
 MODEL = "en_core_web_sm"
 TEXT = "The chef cut the bread with a\nknife.\n\n"
@@ -27,6 +28,32 @@ def test_raw_text_is_parsed_kept_and_not_parsed_twice(tmp_path):
     again = Index(tmp_path / "again")
     again.ingest(tmp_path / "parses")
     assert counts(again) == counts(index)
+
+
+def test_the_parses_are_those_of_spacys_own_pipe():
+    import spacy
+
+    paragraphs = [
+        "There is a dog, and there's a cat. Let's go: I'm gonna see what it is. We got ta.",
+        "The leaves (and the U.S. mice) weren't eaten. She leaves, and he ain't here, y'all.",
+        "C'm on, let them. It is there.",
+    ] * 2
+    expected = [
+        [
+            *(str(t.i - s.start + 1), t.text, t.lemma_, t.pos_, t.tag_, str(t.morph) or "_"),
+            *(str(0 if t.head == t else t.head.i - s.start + 1), t.dep_),
+        ]
+        for paragraph in spacy.load(MODEL).pipe(paragraphs)
+        for s in paragraph.sents
+        for t in s
+    ]
+    parser = load_parser(MODEL)
+    lines = (parser.conllu(paragraphs[:3]) + parser.conllu(paragraphs[3:])).splitlines()
+    rows = [line.split("\t") for line in lines if "\t" in line]
+    assert parser.rules
+    assert [row[:8] for row in rows] == expected
+    assert lines[0] == "# text = There is a dog, and there's a cat."
+    assert [row[9] for row in rows[2:5]] == ["_", "SpaceAfter=No", "_"]
 
 
 def test_parsing_goes_on_from_where_it_stopped(tmp_path, monkeypatch):
