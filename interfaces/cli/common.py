@@ -40,7 +40,11 @@ def pairs(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) 
             raise click.BadParameter(
                 f"{value!r} is not of the form {option.metavar or 'NAME=VALUE'}"
             )
-    return dict(value.split("=", 1) for value in values)
+    parsed: dict[str, str] = {}
+    for name, _, text in (value.partition("=") for value in values):
+        if parsed.setdefault(name, text) != text:
+            raise click.BadParameter(f"{name} is given two values, {parsed[name]!r} and {text!r}")
+    return parsed
 
 
 def bound(parameters: Mapping[str, str]) -> dict[str, str | Decimal]:

@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import sys
+from collections import Counter
 from importlib import import_module
 from typing import Any
 
@@ -58,6 +59,18 @@ def _describe(error: OSError) -> str:
     return message
 
 
+def _refuse_repeated_options(ctx: click.Context, arguments: list[str]) -> None:
+    """Refuse an option that is given twice. click would keep the last value without a word."""
+    try:
+        _, _, given = ctx.command.make_parser(ctx).parse_args(list(arguments))
+    except click.UsageError:  # click reports it when it parses the arguments itself
+        return
+    for option, times in Counter(one for one in given if isinstance(one, click.Option)).items():
+        if times > 1 and not (option.multiple or option.is_flag):
+            message = f"{option.opts[-1]} is given {times} times, but can be given only once."
+            raise click.UsageError(message, ctx)
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -74,7 +87,10 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if ctx.obj is _OWN_PROCESS and set(args).isdisjoint(ctx.help_option_names):
             prepare_process(args[0])
-        return super().resolve_command(ctx, args)
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeated_options(click.Context(command, ctx, name), rest)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         log, notes = logging.getLogger("themafit"), _Notes()

@@ -40,6 +40,20 @@ def test_shell_completion():
     )
 
 
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("expect --verb cut --role patient --agent chef --agent=barber", "--agent is given 2"),
+        ("fillers cut --role patient -k 1 -k2", "-k is given 2"),
+        ("info --define-role a=obj --define-role a=nsubj", "two values, 'obj' and 'nsubj'"),
+    ],
+)
+def test_a_second_value_never_drops_the_first(everyday, line, message):
+    name, *rest = line.split()
+    result = run(name, everyday.path, *rest)
+    assert (result.exit_code, message in result.stderr) == (2, True)
+
+
 def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", *THEMAFIT[1:], "--help"]
     imported = {
