@@ -6,7 +6,7 @@ from ..arrays import Array, join, run_starts, where
 from .clauses import Clauses, make_passive
 from .labels import Label
 from .links import Links
-from .tags import ACTIVE, FINITE, INFINITIVE, ING_FORM, PAST_PARTICIPLE, PENN_TAG, VERB
+from .tags import ACTIVE, FINITE, INFINITIVE, ING_FORM, PASSIVE, PAST_PARTICIPLE, PENN_TAG, VERB
 from .trees import Trees
 
 
@@ -79,5 +79,7 @@ def share_between_clauses(trees: Trees, conjuncts: Array, clauses: Clauses) -> t
     # A noun or an adjective takes a verb's subject only if an auxiliary makes it a clause.
     takes = (trees.word_class[donors] != VERB) | (trees.word_class[members] == VERB) | has_auxiliary
     takes &= donors != members
+    if not trees.language.penn_tags:  # a passive with an object is impersonal, as in Finnish
+        takes &= ~(trees.has(members, PASSIVE) & clauses.has_object[members])
     _share_auxiliaries(trees, clauses, members[takes], voices[takes])
     return members[takes], donors[takes]

@@ -98,8 +98,21 @@ def _lemmas(fields: Mapping[str, pa.Array], language: Language) -> tuple[pa.Arra
     lemmas = pc.if_else(lacking, form, given)
     for separator in language.lemma_separators:  # Dutch uit_leggen, Finnish elin#aika
         within_word = pc.invert(pc.match_substring(form, separator))
-        lemmas = pc.if_else(within_word, pc.replace_substring(lemmas, separator, ""), lemmas)
+        hyphenated = pc.and_not(pc.match_substring(form, "-"), pc.match_substring(lemmas, "-"))
+        with_hyphen = pc.replace_substring(lemmas, separator, "-", max_replacements=1)
+        joined = pc.replace_substring(pc.if_else(hyphenated, with_hyphen, lemmas), separator, "")
+        lemmas = pc.if_else(within_word, joined, lemmas)
     return lower_cased(lemmas, language), truth(lacking)
+
+
+def _mark_present_participles(types: TokenTypes) -> None:
+    """Dutch treebanks give "slapend" the features of a past participle. Its form tells."""
+    if suffix := types.language.present_participle_suffix:
+        at = np.flatnonzero(types.cues & tags.PAST_PARTICIPLE)
+        forms, lemmas = types.form.take(at), types.lemmas.take(types.lemma[at])
+        pairs = zip(forms.to_pylist(), lemmas.to_pylist(), strict=True)
+        present = np.array([form.lower().startswith(lemma + suffix) for form, lemma in pairs], bool)
+        types.cues[at[present]] ^= tags.PAST_PARTICIPLE | tags.ING_FORM
 
 
 def describe_types(tokens: pa.Array, layout: Layout, language: Language) -> TokenTypes:
@@ -122,11 +135,15 @@ def describe_types(tokens: pa.Array, layout: Layout, language: Language) -> Toke
         cues[listed[lists[listed] & LIST_BITS[name] > 0]] |= cue
 
     word_class = _word_classes(tag_columns, cues)
+    for codes, names in tag_columns if language.noun_tags else ():
+        word_class[truth(pc.is_in(names, pa.array(language.noun_tags)))[codes]] = NOUN
     # A relative adverb ("where") stands for no argument, and a noun or verb for nothing else.
     cues[(word_class == ADVERB) & (cues & RELATIVE > 0)] |= tags.WH_WORD
     cues[np.isin(word_class, (NOUN, VERB, ADVERB))] &= ~np.uint16(RELATIVE)
     word_class[truth(pc.equal(lemmas, ""))[lemma]] = OTHER
     cases = [name for _, name in features]
-    return TokenTypes(
+    types = TokenTypes(
         language, fields["form"], lemma, lemmas, word_class, cues, lists, case, cases, lacks_lemma
     )
+    _mark_present_participles(types)
+    return types

@@ -48,8 +48,8 @@ class Trees:
         return mask
 
     def _of_types(self, values: Array, tokens: Array) -> Array:
-        is_token = (tokens != NONE) & (tokens != self.size - 1)
-        found: Array = values.take(self.entry.take(tokens, mode="clip")) * is_token
+        found: Array = values.take(self.entry.take(tokens, mode="clip"))
+        found[(tokens == NONE) | (tokens == self.size - 1)] = 0
         return found
 
     def listed(self, tokens: Array, *lists: str) -> Array:

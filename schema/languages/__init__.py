@@ -47,7 +47,9 @@ class Language:
     particles: str = "after"
     light_verbs: str = "after"
     passive_participles: bool = False
+    present_participle_suffix: str = ""
     bare_relatives: bool = False
+    noun_tags: Words = ()
     lemmas: Mapping[str, Words] = field(default_factory=dict)
 
     def lower(self, text: str) -> str:

@@ -42,6 +42,10 @@ de | fangen obj dieb, strafen obj dieb | Dieb/NOUN/3/nsubj:pass werden/AUX/3/aux
 de | raten obl:dat kind, essen nsubj kind | raten/VERB/0/root Kind/NOUN/1/obl:arg/Case=Dat essen/VERB/1/xcomp
 de | holen nsubj ann, holen obj brot, essen nsubj ann | Ann/PROPN/2/nsubj holen/VERB/0/root Brot/NOUN/2/obj um/ADP/5/mark essen/VERB/2/xcomp
 nl | meenemen obj tas | neem=mee_nemen/VERB/0/root tas/NOUN/1/obj mee=met/ADP/1/compound:prt
+nl | slapen nsubj kind | slapende=slapen/VERB/2/acl/VerbForm=Part kind/NOUN/0/root
+nl | openen obj deur | geopende=openen/VERB/2/acl/VerbForm=Part deur/NOUN/0/root
+fi | ajaa obj linja-auto | ajaa/VERB/0/root linja-autoa=linja#auto/NOUN/1/obj
+fi | alkaa nsubj riita, kutsua obj apu | riita/NOUN/2/nsubj alkaa/VERB/0/root apu/NOUN/4/obj kutsua/VERB/2/conj/Voice=Pass
 es | casar nsubj ana | Ana/PROPN/3/nsubj se=él/PRON/3/compound:prt casar/VERB/0/root
 es | leer obj libro | se=él/PRON/2/expl:pass leer/VERB/0/root libro/NOUN/2/nsubj
 fr | lire obj livre, lire nsubj élève | livre/NOUN/0/root lu=lire/VERB/1/acl/Tense=Past|VerbForm=Part par/ADP/4/case élève/NOUN/2/obl
