@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...schema.errors import InputError, OptionError
+from ...schema.errors import OptionError
 from ...stimuli.items import Items
 from ..asking import beside, with_provenance
 from ..engine import Engine
 from ..prototypes.settings import VARIED
-from ..questions import Question, resolve_items
+from ..questions import resolve_items
 from ..registry import given_options, resolve_settings, settings_class
-from ..roles import HEAD, VERB
 from ..settings import Settings
-from .results import Judgements, evaluate
+from .judgements import judgements_of
+from .results import evaluate
 
 _SETTING = {"model": pa.string(), "method": pa.string(), "compose": pa.string(), "k": pa.int64()}
 _RESULT = {
@@ -31,10 +31,12 @@ _WHERE_THEY_APPLY = {
     **dict.fromkeys(
         ("difference", "difference_low", "difference_high", "p_difference"), pa.float64()
     ),
+    "note": pa.string(),
 }
 
 
 def settings_grid(engine: Engine, options: Mapping[str, Any]) -> list[Settings]:
+    """The settings for every combination of the options that are given as lists."""
     listed: dict[str, Any] = {
         name: value if isinstance(value, list | tuple | range) else [value]
         for name, value in options.items()
@@ -53,15 +55,6 @@ def settings_grid(engine: Engine, options: Mapping[str, Any]) -> list[Settings]:
         chosen = [{n: one[n] for n in one if n in taken[one["method"]] | stray} for one in chosen]
     grid = [resolve_settings(engine.db, **one) for one in chosen]
     return list({engine.provenance(settings): settings for settings in grid}.values())
-
-
-def _verb(question: Question) -> str:
-    given = dict(question.context.given)
-    return (
-        given.get(VERB)
-        or given.get(HEAD)
-        or (question.candidate.word if question.candidate else "")
-    )
 
 
 def _groups(items: Items, by: Sequence[str]) -> Iterator[tuple[str, Any]]:
@@ -94,15 +87,7 @@ def _as_text(table: pa.Table) -> pa.Table:
     return pa.table(list(map(text, table.columns)), names=table.column_names)
 
 
-def _check(sets: Sequence[Items], by: Sequence[str]) -> None:
-    for items in sets:
-        if items.rating is None and not items.contrasts:
-            raise InputError(
-                items.name,
-                None,
-                "there is nothing to evaluate against. Add a `rating` column, or `pair` and "
-                "`plausible`; or use `themafit score`.",
-            )
+def _check_columns(sets: Sequence[Items], by: Sequence[str]) -> None:
     known = {"role", *(name.strip().lower() for items in sets for name in items.table.column_names)}
     for name in by:
         if name.lower() not in known:
@@ -115,8 +100,9 @@ def run(
     engine: Engine, sets: Sequence[Items], grid: Sequence[Settings], by: Sequence[str] = ()
 ) -> tuple[pa.Table, pa.Table]:
     """The results, and the score of every item under every setting."""
-    _check(sets, by)
+    _check_columns(sets, by)
     questions = [resolve_items(engine, items) for items in sets]
+    judgements = list(map(judgements_of, sets, questions))
     everything = [question for some in questions for question in some]
     # All sets at once, and the largest k first, so that vectors are fetched once.
     scored = {
@@ -125,12 +111,10 @@ def run(
     varied = [n for n in VARIED if n not in _SETTING and len(_values(grid, n)) > 1]
     provenance = {settings: engine.provenance(settings) for settings in grid}
     rows, per_item, start = [], [], 0
-    for items, posed in zip(sets, questions, strict=True):
-        tables = [scored[settings].slice(start, len(posed)) for settings in grid]
-        start += len(posed)
+    for items, human in zip(sets, judgements, strict=True):
+        tables = [scored[settings].slice(start, len(items.role)) for settings in grid]
+        start += len(items.role)
         scores = np.array([table["score"].to_numpy() for table in tables], float)
-        ratings = None if items.rating is None else np.array(items.rating, float)
-        human = Judgements([_verb(question) for question in posed], ratings, items.contrasts)
         for group, chosen in _groups(items, by):
             for results in evaluate(scores, human, chosen):
                 rows += [

@@ -1,9 +1,9 @@
-"""Agreement with human judgements, and its uncertainty by a bootstrap over verbs.
+"""Measures of agreement with human judgements.
 
-A statistic takes a matrix with a row of item weights for each resample.
+A statistic takes a matrix with a row of item weights for each sample, and gives a value for each.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Statistic = Callable[[Array], Array]
-RESAMPLES = 1000
 
 
 def _weighted_ranks(values: Array, weights: Array) -> Array:
@@ -26,6 +25,7 @@ def _weighted_ranks(values: Array, weights: Array) -> Array:
 
 
 def average_ranks(values: Array) -> Array:
+    """Ranks from 1. Equal values share their mean rank."""
     if not len(values):
         return np.zeros(0)
     ranks: Array = _weighted_ranks(values, np.ones((1, len(values))))[0]
@@ -52,43 +52,23 @@ def credit(plausible: Array, implausible: Array) -> Array:
 
 
 def accuracy(credits: Array) -> Statistic:
+    """The mean credit of the pairs."""
     return lambda weights: weights @ credits / weights.sum(axis=1)
 
 
-def bootstrap(statistics: Sequence[Statistic], clusters: Sequence[str]) -> Array:
-    """A row for each statistic: its value, then its values on the same seeded resamples."""
-    names, cluster = np.unique(np.array(clusters, object), return_inverse=True)
-    if len(names) == 1:  # one verb: all that can vary is its items
-        names = cluster = np.arange(len(cluster))
-    random = np.random.default_rng(0)
-    blocks = [[statistic(np.ones((1, len(cluster)))) for statistic in statistics]]
-    step = max(1, 200_000 // len(cluster))
-    for start in range(0, RESAMPLES, step):
-        size = min(step, RESAMPLES - start)
-        draws = random.integers(len(names), size=(size, len(names)))
-        draws += np.arange(size)[:, None] * len(names)
-        times = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)
-        weights = times[:, cluster].astype(float)
-        blocks.append([statistic(weights) for statistic in statistics])
-    return np.hstack([np.array(block) for block in blocks])
+def auc(scores: Array, is_plausible: Array) -> Statistic:
+    """The area under the ROC curve, or NaN without both kinds of item.
 
+    It is the chance that a plausible item scores above an implausible one. A tie counts half.
+    """
 
-def interval(samples: Array) -> tuple[float | None, float | None]:
-    """The middle 95%."""
-    samples = samples[~np.isnan(samples)]
-    if not len(samples):
-        return None, None
-    low, high = np.quantile(samples, [0.025, 0.975]).tolist()
-    return low, high
+    def statistic(weights: Array) -> Array:
+        good, bad = weights @ is_plausible, weights @ ~is_plausible
+        wins = (weights * _weighted_ranks(scores, weights)) @ is_plausible - good * (good + 1) / 2
+        area: Array = wins / np.where(good * bad > 0, good * bad, np.nan)
+        return area
 
-
-def p_of_difference(differences: Array) -> float | None:
-    """Two-sided: twice the share of resamples on the rarer side of zero."""
-    differences = differences[~np.isnan(differences)]
-    if not len(differences):
-        return None
-    rarer = min((differences <= 0).sum(), (differences >= 0).sum())
-    return float(min(1.0, 2 * (rarer + 1) / (len(differences) + 1)))
+    return statistic
 
 
 def choice_tests(plausible: Array, implausible: Array) -> dict[str, float]:

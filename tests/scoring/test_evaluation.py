@@ -36,20 +36,6 @@ def test_spearman_coverage_and_groups(everyday, ratings):
     assert agents["value"] == pytest.approx(stats.spearmanr(part.score, part.rating)[0])
 
 
-def test_the_bootstrap_resamples_verbs():
-    chance = np.random.default_rng(1)
-    verb = np.repeat(np.arange(40), 10)
-    x = chance.normal(size=40)[verb] + chance.normal(size=400) / 4
-    y = (x + chance.normal(size=40)[verb]).round()
-    samples = metrics.bootstrap([metrics.spearman(x, y)], list(map(str, verb)))[0]
-    draws = (
-        np.concatenate([np.flatnonzero(verb == v) for v in chance.integers(40, size=40)])
-        for _ in range(800)
-    )
-    plain = np.quantile([stats.spearmanr(x[rows], y[rows])[0] for rows in draws], [0.025, 0.975])
-    assert metrics.interval(samples[1:]) == pytest.approx(plain, abs=0.03)
-
-
 def test_settings_are_compared_on_the_items_that_all_cover(everyday, ratings):
     items = [{**item, "agent": "butcher"} for item in ratings if item["role"] == "patient"]
     first, second = everyday.eval(items, compose=["sum", "lenci"]).to_pylist()
@@ -57,17 +43,6 @@ def test_settings_are_compared_on_the_items_that_all_cover(everyday, ratings):
     assert second["difference"] == pytest.approx(second["value"] - first["value"])
     assert second["difference_low"] <= second["difference"] <= second["difference_high"]
     assert first["difference"] is None
-
-
-def test_a_paired_bootstrap_tells_a_real_difference_from_none():
-    chance = np.random.default_rng(2)
-    human = chance.normal(size=300)
-    good, as_good, poor = (human + chance.normal(size=300) * noise for noise in (1, 1, 4))
-    samples = metrics.bootstrap(
-        [metrics.spearman(s, human) for s in (good, as_good, poor)], list(map(str, range(300)))
-    )
-    assert metrics.p_of_difference((samples[1] - samples[0])[1:]) > 0.05
-    assert metrics.p_of_difference((samples[2] - samples[0])[1:]) < 0.01
 
 
 def test_pairs_ties_and_saved_scores(everyday, tmp_path):
