@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from statistics import mean
 
 from .chersoni_figures import mean_accuracy_by_k
-from .common import SIGNIFICANT, Finding, Row, all_scored, select
+from .common import SIGNIFICANT, Finding, Row, all_scored, is_clearly_above, select
 
 _FEW_FILLERS = 20
 
@@ -47,7 +47,8 @@ def _deps_is_best(rows: list[Row]) -> Finding:
     top = max(row["value"] for row in rows)
     best = [row for row in rows if row["value"] == top]
     holds = all(row["model"] == "deps" for row in best)
-    return Finding(claim, holds, f"Highest, at {top:.1%}: {_listed(map(_name, best))}.")
+    is_clear = all(is_clearly_above(best[0], row) for row in rows if row["model"] != "deps")
+    return Finding(claim, holds, f"Highest, at {top:.1%}: {_listed(map(_name, best))}.", is_clear)
 
 
 def _beats_chance(rows: list[Row]) -> Finding:
@@ -67,7 +68,13 @@ def _boa_is_weakest(rows: list[Row]) -> Finding:
     means = _model_means(rows)
     holds = means["BOA"] < min(means["BOW"], means["DEPS"])
     values = _listed(f"{model} {value:.1f}%" for model, value in means.items())
-    return Finding(claim, holds, f"Mean of both accuracies and compositions: {values}.")
+    is_clear = all(
+        is_clearly_above(other, row)
+        for row in select(rows, model="boa")
+        for other in select(rows, metric=row["metric"], compose=row["compose"])
+        if other is not row
+    )
+    return Finding(claim, holds, f"Mean of both accuracies and compositions: {values}.", is_clear)
 
 
 def _separating(rows: list[Row]) -> dict[str, list[int]]:
@@ -98,7 +105,13 @@ def _few_fillers(rows: list[Row]) -> Finding:
         return Finding(claim)
     best = [k for k, value in by_k.items() if value == max(by_k.values())]
     values = _listed(f"{value:.1f}% at {k}" for k, value in by_k.items())
-    return Finding(claim, max(best) <= _FEW_FILLERS, f"Mean accuracy by k: {values}.")
+    is_clear = all(
+        is_clearly_above(row, other)
+        for row in select(rows, model="deps", k=best[0])
+        for other in select(rows, model="deps", metric=row["metric"])
+        if other["k"] > _FEW_FILLERS
+    )
+    return Finding(claim, max(best) <= _FEW_FILLERS, f"Mean accuracy by k: {values}.", is_clear)
 
 
 def _deps_tells_roles(rows: list[Row]) -> Finding:
@@ -107,7 +120,8 @@ def _deps_tells_roles(rows: list[Row]) -> Finding:
         return Finding(claim)
     values = {c: [r["value"] for r in select(rows, compose=c)] for c in ("sum", "product")}
     ranges = _listed(f"{c} {min(some):.1%} to {max(some):.1%}" for c, some in values.items())
-    return Finding(claim, all(row["value"] > 0.5 for row in rows), f"Over k: {ranges}.")
+    is_clear = all(is_clearly_above(row, {"ci_high": 0.5}) for row in rows)
+    return Finding(claim, all(row["value"] > 0.5 for row in rows), f"Over k: {ranges}.", is_clear)
 
 
 def _separates_chow(rows: list[Row]) -> Finding:

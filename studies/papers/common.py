@@ -24,6 +24,20 @@ class Finding:
     claim: str
     holds: bool | None = None  # None: the index covers too little to tell
     evidence: str = "Too few items have a score."
+    is_significant: bool = True  # False: the values lie as claimed, but chance could explain it
+
+    @property
+    def verdict(self) -> str:
+        """One of: yes, in direction only, no, cannot tell."""
+        if self.holds is None:
+            return "cannot tell"
+        return "no" if not self.holds else "yes" if self.is_significant else "in direction only"
+
+
+def is_clearly_above(higher: Row, lower: Row) -> bool:
+    """Whether two results' 95% intervals lie apart, which is a cautious test of the difference."""
+    low, high = higher.get("ci_low"), lower.get("ci_high")
+    return low is not None and high is not None and bool(low > high)
 
 
 def paper_settings(db: Database, *, sum: str, expected: str) -> PrototypeSettings:
@@ -77,14 +91,15 @@ def add_differences(report: Report, rows: Iterable[tuple[str, str, str]]) -> Non
 
 def add_findings(report: Report, findings: Iterable[Finding]) -> None:
     report.heading("Findings")
-    verdicts = {True: "yes", False: "no", None: "cannot tell"}
     rows = [
-        {"the paper's finding": f.claim, "holds here": verdicts[f.holds], "evidence": f.evidence}
+        {"the paper's finding": f.claim, "holds here": f.verdict, "evidence": f.evidence}
         for f in findings
     ]
     caption = (
-        f"A verdict compares the values as they are, and takes p < {SIGNIFICANT} as significant, "
-        "unadjusted. See the intervals below before resting on one."
+        "Yes: the values lie as the paper says, and where it claims a difference, that is "
+        f"significant (a paired test with p < {SIGNIFICANT}, unadjusted, or intervals that lie "
+        "apart). In direction only: they lie so, but the difference is not shown to be more than "
+        "chance. No: they do not lie so, which need not be significant either."
     )
     report.table("findings", pa.Table.from_pylist(rows), caption=caption)
 

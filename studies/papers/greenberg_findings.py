@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from .common import SIGNIFICANT, Finding, Row, all_scored, select
+from .common import SIGNIFICANT, Finding, Row, all_scored, is_clearly_above, select
 
 METHODS = {
     "centroid": "Centroid",
@@ -34,9 +34,11 @@ def _beat_centroid(rows: list[Row], items: str) -> Finding:
         return Finding(claim)
     others = [row for row in rows if row["method"] != "centroid"]
     gains = "; ".join(f"{METHODS[row['method']]} {row['difference']:+.3f}" for row in others)
-    sure = [METHODS[r["method"]] for r in others if (r["p_difference"] or 1) < SIGNIFICANT]
+    sure = [METHODS[r["method"]] for r in others if _differ(r, *select(rows, method="centroid"))]
     evidence = f"{gains}. Significant: {', '.join(sure) or 'none'}."
-    return Finding(claim, all(row["difference"] > 0 for row in others), evidence)
+    return Finding(
+        claim, all(row["difference"] > 0 for row in others), evidence, len(sure) == len(others)
+    )
 
 
 def _extreme(rows: list[Row], method: str, end: str, items: str) -> Finding:
@@ -46,7 +48,15 @@ def _extreme(rows: list[Row], method: str, end: str, items: str) -> Finding:
     ranked = sorted(rows, key=lambda row: row["value"], reverse=end == "best")
     holds = ranked[0]["method"] == method and ranked[0]["value"] != ranked[1]["value"]
     values = "; ".join(f"{METHODS[row['method']]} {row['value']:.3f}" for row in ranked)
-    return Finding(claim, holds, f"{values}.")
+    return Finding(claim, holds, f"{values}.", all(_differ(ranked[0], row) for row in ranked[1:]))
+
+
+def _differ(first: Row, second: Row) -> bool:
+    """By the paired test if one of them is Centroid, and otherwise by their intervals."""
+    for row, other in ((first, second), (second, first)):
+        if other["method"] == "centroid" and row["p_difference"] is not None:
+            return bool(row["p_difference"] < SIGNIFICANT)
+    return is_clearly_above(first, second) or is_clearly_above(second, first)
 
 
 def _monosemous_is_easier(polysemous: list[Row], monosemous: list[Row]) -> Finding:
@@ -55,7 +65,9 @@ def _monosemous_is_easier(polysemous: list[Row], monosemous: list[Row]) -> Findi
         return Finding(claim)
     gaps = [m["value"] - p["value"] for m, p in zip(monosemous, polysemous, strict=True)]
     evidence = f"Monosemous less polysemous: {min(gaps):+.3f} to {max(gaps):+.3f}."
-    return Finding(claim, min(gaps) > 0, evidence)
+    return Finding(
+        claim, min(gaps) > 0, evidence, all(map(is_clearly_above, monosemous, polysemous))
+    )
 
 
 def _usual_clusters(counts: list[int]) -> Finding:

@@ -140,6 +140,12 @@ def test_the_papers_own_figures_bear_out_their_findings():
     experimental = results({method: rho["TypeDM"] for method, rho in BY_TENSOR.items()})
     by_type = [row for group, rho in BY_VERB_TYPE.items() for row in results(rho, group=group)]
     assert all(f.holds for f in greenberg_findings.findings(experimental, by_type, [6, 9, 3]))
+    for margin, verdict in ((0.2, "in direction only"), (0.001, "yes")):
+        measured = [
+            [r | {"ci_low": r["value"] - margin, "ci_high": r["value"] + margin} for r in rows]
+            for rows in (experimental, by_type)
+        ]
+        assert {f.verdict for f in greenberg_findings.findings(*measured, [6])[:4]} == {verdict}
     upside_down = [
         [row | {"value": -row["value"], "difference": -row["difference"]} for row in rows]
         for rows in (experimental, by_type)
