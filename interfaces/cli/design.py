@@ -37,7 +37,7 @@ _FIT_FOR_A_SCREEN = ("item", "verb", "filler", "polysemy", "fit", "frequency", "
 @click.option(
     "--wordnet",
     metavar="FOLDER",
-    help="Where WordNet's data.noun is. Default: NLTK's copy, or else the system's.",
+    help="Another WordNet: the folder of its data.noun. Default: the built-in 3.0.",
 )
 @format_option
 def design(index: "Index", output: Path | None, format: str | None, **options: Any) -> None:
@@ -45,8 +45,6 @@ def design(index: "Index", output: Path | None, format: str | None, **options: A
 
     Monosemous and polysemous verbs are matched in frequency, and get good and bad patients, each
     with a rarer near-synonym. The items are proposals for you to review.
-
-    It needs WordNet: `python -m nltk.downloader wordnet`, or Debian's wordnet-base.
 
     \b
     Examples:

@@ -7,8 +7,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .lexicon import Attested, Lexicon
-from .wordnet import Synset
+from ..wordnet.senses import CONCRETE, Sense, WordNet
+from .vocabulary import Attested, StudyVocabulary
 
 CANDIDATES = 25
 FEWEST_OCCURRENCES = 3
@@ -18,7 +18,6 @@ _SENSES_OF_FREQUENT, _SENSES_OF_RARE = 3, 2
 _SYNONYM, _HYPONYM, _HYPERNYM = 1.0, 0.7, 0.3
 _PER_LATER_SENSE = 0.25
 _LEAST_COSINE, _HIGH_COSINE = 0.03, 0.12
-_CONCRETE = {"person", "animal", "artifact", "food", "plant", "substance", "body", "object"}
 _TOO_VAGUE = {"Tops", "quantity", "relation", "time"}
 _EMPTY_NOUNS = {"thing", "part", "kind", "sort", "type", "way", "lot", "rest", "form", "piece"}
 
@@ -38,14 +37,14 @@ class Pair:
 
 
 class Patients:
-    def __init__(self, lexicon: Lexicon, ratio: float) -> None:
-        self.lexicon, self.ratio = lexicon, ratio
+    def __init__(self, vocabulary: StudyVocabulary, ratio: float) -> None:
+        self.vocabulary, self.ratio = vocabulary, ratio
         self._synonyms: dict[str, dict[str, float]] = {}
 
     def good(self, verb: str) -> list[Pair]:
         """The best first."""
-        seen, pairs = self.lexicon.patients(verb), []
-        top = self.lexicon.top_patients(verb, CANDIDATES)
+        seen, pairs = self.vocabulary.patients(verb), []
+        top = self.vocabulary.top_patients(verb, CANDIDATES)
         for place, noun in enumerate(top):
             typical = seen[noun].count >= FEWEST_OCCURRENCES and seen[noun].pmi >= LEAST_PMI
             if not typical or not self._is_suitable(noun) or self._is_compound(verb, noun):
@@ -62,34 +61,34 @@ class Patients:
 
     def _ease(self, noun: str) -> float:
         """Raters agree best on concrete, everyday nouns."""
-        concrete = self.lexicon.wordnet.noun_class(noun) in _CONCRETE
-        return 0.4 * concrete + 0.8 * self.lexicon.wordnet.is_everyday(noun)
+        concrete = self.vocabulary.wordnet.noun_class(noun) in CONCRETE
+        return 0.4 * concrete + 0.8 * self.vocabulary.wordnet.is_everyday(noun)
 
     def _is_compound(self, verb: str, noun: str) -> bool:
         """Parsers take `baking powder` and `clouded leopard` for a verb and its object."""
         stems = {verb.removesuffix("e"), verb + verb[-1]}
         phrases = (f"{stem}{ending} {noun}" for stem in stems for ending in ("ing", "ed"))
-        return any(self.lexicon.wordnet.senses(phrase, "n") for phrase in phrases)
+        return any(self.vocabulary.wordnet.senses(phrase, "n") for phrase in phrases)
 
     def synonyms(self, noun: str) -> dict[str, float]:
         """Rarer nouns that both WordNet and the corpus find close, and how close."""
         if noun not in self._synonyms:
             found: dict[str, float] = {}
             for rare, kinship in self._relatives(noun):
-                ratio = self.lexicon.nouns[noun] / self.lexicon.nouns[rare]
+                ratio = self.vocabulary.nouns[noun] / self.vocabulary.nouns[rare]
                 miss = abs(math.log(ratio / self.ratio, RATIO_TOLERANCE))
                 if ratio <= 1 or miss > 1 or _is_variant(noun, rare):
                     continue
-                if self.lexicon.cosine(noun, rare) >= _LEAST_COSINE:
+                if self.vocabulary.cosine(noun, rare) >= _LEAST_COSINE:
                     nearness = kinship + self._likeness(noun, rare) - 0.5 * miss**2
                     found[rare] = max(nearness, found.get(rare, nearness))
             self._synonyms[noun] = found
         return self._synonyms[noun]
 
     def _likeness(self, noun: str, rare: str) -> float:
-        wordnet = self.lexicon.wordnet
+        wordnet = self.vocabulary.wordnet
         return (
-            min(self.lexicon.cosine(noun, rare) / _HIGH_COSINE, 1)
+            min(self.vocabulary.cosine(noun, rare) / _HIGH_COSINE, 1)
             + 0.3 * wordnet.is_everyday(rare)
             # A spear is an arm, but not the one that comes to mind.
             - 0.6 * (wordnet.noun_class(noun) != wordnet.noun_class(rare))
@@ -99,11 +98,12 @@ class Patients:
 
     def _relatives(self, noun: str) -> Iterator[tuple[str, float]]:
         """Only through common senses: a rater will think of no others."""
-        wordnet = self.lexicon.wordnet
+        wordnet = self.vocabulary.wordnet
         for place, sense in enumerate(wordnet.senses(noun, "n")[:_SENSES_OF_FREQUENT]):
-            for related, kinship in _neighbourhood(sense):
-                for rare in related.lemma_names():
-                    if rare not in self.lexicon.nouns or not self._is_suitable(rare):
+            for synset, kinship in _neighbourhood(wordnet, sense):
+                for related in wordnet.members(synset):
+                    rare = related.lemma
+                    if rare not in self.vocabulary.nouns or not self._is_suitable(rare):
                         continue
                     own = wordnet.senses(rare, "n")[:_SENSES_OF_RARE]
                     if related in own:
@@ -111,16 +111,16 @@ class Patients:
 
     def _is_suitable(self, noun: str) -> bool:
         """Not vague, and not marked as slang, a slur or a trade name."""
-        wordnet = self.lexicon.wordnet
+        wordnet = self.vocabulary.wordnet
         if noun in _EMPTY_NOUNS or wordnet.noun_class(noun) in _TOO_VAGUE:
             return False
-        return not wordnet.senses(noun, "n")[0].usage_domains()
+        return not wordnet.senses(noun, "n")[0].is_marked
 
 
-def _neighbourhood(sense: Synset) -> Iterator[tuple[Synset, float]]:
-    yield sense, _SYNONYM
-    yield from ((below, _HYPONYM) for below in sense.hyponyms())
-    yield from ((above, _HYPERNYM) for above in sense.hypernyms())
+def _neighbourhood(wordnet: WordNet, sense: Sense) -> Iterator[tuple[int, float]]:
+    yield sense.synset, _SYNONYM
+    yield from ((below, _HYPONYM) for below in wordnet.hyponyms(sense.synset))
+    yield from ((above, _HYPERNYM) for above in sense.hypernyms)
 
 
 def _typicality(seen: Attested, place: int) -> float:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from ...queries.words import form_counts
 from ...schema.database import Database
 from ...schema.words import split_word
-from .wordnet import WordNet
+from ..wordnet.senses import WordNet
 from .words import Word
 
 Forms = Mapping[str, int]

@@ -16,14 +16,14 @@ from ...scoring.engine import Engine
 from ...scoring.prototypes.settings import PrototypeSettings
 from ...scoring.registry import prototype_settings
 from ...stimuli.sheets.overwrites import check_outputs
+from ..wordnet.senses import WordNet, load_wordnet
 from . import lists as design_lists
 from . import report as design_report
 from . import sheet as design_sheet
-from .lexicon import Lexicon
 from .sheet import SHEET, Row
 from .shuffle import deal_bad_patients
 from .verbs import VerbChooser
-from .wordnet import WordNet, load_wordnet
+from .vocabulary import StudyVocabulary
 
 log = logging.getLogger("themafit")
 
@@ -32,7 +32,7 @@ FEWEST_VERBS = 6
 
 
 @dataclass(frozen=True)
-class Options:
+class DesignOptions:
     verbs: int = 48  # of each kind
     senses: int = 3  # the fewest synsets of a polysemous verb
     ratio: float = 10  # of a patient's frequency to its synonym's
@@ -51,8 +51,8 @@ class Options:
 
 def design(engine: Engine, output: Path | None, **options: Any) -> pa.Table:
     """The sheet of items. `output` is a folder for it, the lists, and a report on the matching."""
-    known_options(options, Options)
-    chosen = Options(**{name: value for name, value in options.items() if value is not None})
+    known_options(options, DesignOptions)
+    chosen = DesignOptions(**{name: value for name, value in options.items() if value is not None})
     _check_index(engine)
     items, filler_items = chosen.items, chosen.filler_items
     if output is not None:
@@ -90,10 +90,10 @@ def _check_index(engine: Engine) -> None:
 
 
 def _propose(
-    engine: Engine, wordnet: WordNet, settings: PrototypeSettings, options: Options
+    engine: Engine, wordnet: WordNet, settings: PrototypeSettings, options: DesignOptions
 ) -> list[Row]:
-    lexicon = Lexicon(engine, wordnet)
-    chooser = VerbChooser(lexicon, ratio=options.ratio, senses=options.senses)
+    vocabulary = StudyVocabulary(engine, wordnet)
+    chooser = VerbChooser(vocabulary, ratio=options.ratio, senses=options.senses)
     matched = chooser.choose(options.verbs, engine.progress)
     if len(matched) < options.verbs:
         fewer = f"Ask for --verbs {len(matched)}, or add" if len(matched) >= FEWEST_VERBS else "Add"
@@ -105,7 +105,7 @@ def _propose(
     pairs = [monosemous.good[0][0] for monosemous, _ in matched]
     model = partial(design_sheet.model_scores, engine, settings)
     for verbs in zip(*matched, strict=True):
-        deal_bad_patients(lexicon, list(verbs), pairs, model, random)
+        deal_bad_patients(vocabulary, list(verbs), pairs, model, random)
     return design_sheet.proposed_rows(matched)
 
 
@@ -124,7 +124,7 @@ def _lists(
 
 
 def _provenance(
-    engine: Engine, wordnet: WordNet, settings: PrototypeSettings, options: Options
+    engine: Engine, wordnet: WordNet, settings: PrototypeSettings, options: DesignOptions
 ) -> dict[str, object]:
     given = {
         name: value if isinstance(value, int | float | str | os.PathLike) else "a table"

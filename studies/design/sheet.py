@@ -16,10 +16,10 @@ from ...scoring.engine import Engine
 from ...scoring.prototypes.settings import PrototypeSettings
 from ...scoring.questions import resolve_columns
 from ...stimuli.sheets.sheet import Sheet, read_sheet
+from ..wordnet.senses import WordNet
 from .patients import Pair
 from .prompts import Prompts
 from .verbs import MONOSEMOUS, POLYSEMOUS, Verb
-from .wordnet import WordNet
 from .words import Word, resolve_words
 
 log = logging.getLogger("themafit")
@@ -54,7 +54,7 @@ def proposed_rows(matched: Sequence[tuple[Verb, Verb]]) -> list[Row]:
             shared = {"verb": verb.lemma, "polysemy": verb.polysemy, "matched_verb": other.lemma}
             for number, (pair, synset) in enumerate(verb.good, 1):
                 sense = number if verb.polysemy == POLYSEMOUS else None
-                good = shared | {"fit": "good", "sense": sense, "gloss": synset.definition()}
+                good = shared | {"fit": "good", "sense": sense, "gloss": synset.definition}
                 rows += _both_nouns(good, pair, verb.alternatives)
             assert verb.bad
             rows += _both_nouns(

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from .lexicon import Lexicon
 from .patients import CANDIDATES, Pair
 from .verbs import Verb
+from .vocabulary import StudyVocabulary
 
 # (verb, noun) for each item -> the model's scores
 Model = Callable[[Sequence[tuple[str, str]]], list[float | None]]
@@ -19,7 +19,7 @@ _ALTERNATIVES = 3
 
 
 def deal_bad_patients(
-    lexicon: Lexicon,
+    vocabulary: StudyVocabulary,
     verbs: list[Verb],
     pairs: list[Pair],
     model: Model,
@@ -29,7 +29,7 @@ def deal_bad_patients(
     nouns = [noun for pair in pairs for noun in pair.nouns]
     asked = [(v.lemma, n) for v in verbs for n in (*nouns, *_good_nouns(v))]
     scores = {item: score or 0.0 for item, score in zip(asked, model(asked), strict=True)}
-    fit = np.array([_fit(lexicon, verb, pairs, scores) for verb in verbs])
+    fit = np.array([_fit(vocabulary, verb, pairs, scores) for verb in verbs])
     _, dealt = linear_sum_assignment(fit + _CHANCE * random.random(fit.shape))
     for verb, own, costs in zip(verbs, dealt, fit, strict=True):
         verb.bad = pairs[own]
@@ -44,17 +44,17 @@ def _good_nouns(verb: Verb) -> list[str]:
 
 
 def _fit(
-    lexicon: Lexicon, verb: Verb, pairs: list[Pair], scores: dict[tuple[str, str], float]
+    vocabulary: StudyVocabulary, verb: Verb, pairs: list[Pair], scores: dict[tuple[str, str], float]
 ) -> list[float]:
     """Every sign that a pair might suit the verb. A small corpus misses many pairs that do."""
-    seen, good = lexicon.patients(verb.lemma), _good_nouns(verb)
-    typical = lexicon.top_patients(verb.lemma, CANDIDATES)
-    classes = lexicon.class_shares(verb.lemma)
+    seen, good = vocabulary.patients(verb.lemma), _good_nouns(verb)
+    typical = vocabulary.top_patients(verb.lemma, CANDIDATES)
+    classes = vocabulary.class_shares(verb.lemma)
     weakest_good = min(scores[verb.lemma, noun] for noun in good)
 
     def fit(noun: str) -> float:
-        class_share = classes.get(lexicon.wordnet.noun_class(noun), 0)
-        likeness = float(np.sort(lexicon.cosines(noun, typical))[-3:].mean()) / _HIGH_COSINE
+        class_share = classes.get(vocabulary.wordnet.noun_class(noun), 0)
+        likeness = float(np.sort(vocabulary.cosines(noun, typical))[-3:].mean()) / _HIGH_COSINE
         return (
             2 * float(class_share**0.5)
             + likeness

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass, field
 
 from ...schema.progress import Meter, Progress
-from .lexicon import Lexicon
+from ..wordnet.senses import Sense
 from .patients import Pair, Patients
 from .senses import TwoSenses, two_senses
-from .wordnet import Synset, is_transitive
+from .vocabulary import StudyVocabulary
 
 MONOSEMOUS, POLYSEMOUS = "monosemous", "polysemous"
 WIDEST_MATCH = 1.5  # the ratio of two matched verbs' frequencies
@@ -20,7 +20,7 @@ _ALTERNATIVES = 4
 @dataclass
 class Verb:
     lemma: str
-    good: list[tuple[Pair, Synset]]  # one for each sense tested, in WordNet's order
+    good: list[tuple[Pair, Sense]]  # one for each sense tested, in WordNet's order
     alternatives: list[Pair]
     quality: float
     bad: Pair | None = None
@@ -34,14 +34,14 @@ class Verb:
 class VerbChooser:
     """Greedy: the verb with the best patients first, and no noun twice for one kind of verb."""
 
-    def __init__(self, lexicon: Lexicon, *, ratio: float, senses: int) -> None:
-        self.lexicon, self.patients = lexicon, Patients(lexicon, ratio)
-        known = {verb: lexicon.wordnet.senses(verb, "v") for verb in lexicon.verbs}
-        transitive = {v: found for v, found in known.items() if any(map(is_transitive, found))}
+    def __init__(self, vocabulary: StudyVocabulary, *, ratio: float, senses: int) -> None:
+        self.vocabulary, self.patients = vocabulary, Patients(vocabulary, ratio)
+        known = {verb: vocabulary.wordnet.senses(verb, "v") for verb in vocabulary.verbs}
+        transitive = {v: found for v, found in known.items() if any(s.is_transitive for s in found)}
         self._monosemous = {v: self.patients.good(v) for v, s in transitive.items() if len(s) == 1}
         # A verb that takes nouns of every class, like `hate` or `select`, has no bad patient.
         self._choosiness = {
-            verb: 2 * sum(sorted(lexicon.class_shares(verb).values())[-2:])
+            verb: 2 * sum(sorted(vocabulary.class_shares(verb).values())[-2:])
             for verb in self._monosemous
         }
         self._polysemous = {verb for verb, found in transitive.items() if len(found) >= senses}
@@ -54,14 +54,14 @@ class VerbChooser:
         meter = Meter(progress, "Choosing verbs", most, "pair")
         matched: list[tuple[Verb, Verb]] = []
         while len(matched) < most and (monosemous := self._next_monosemous()):
-            if polysemous := self._match(self.lexicon.verbs[monosemous.lemma]):
+            if polysemous := self._match(self.vocabulary.verbs[monosemous.lemma]):
                 for verb in (monosemous, polysemous):
                     self._used[verb.polysemy].update(n for pair, _ in verb.good for n in pair.nouns)
                 matched.append((monosemous, polysemous))
                 meter.advance()
         # A polysemous verb has twice as many good items to get wrong.
         matched.sort(key=lambda verbs: -(verbs[0].quality + 2 * verbs[1].quality))
-        return sorted(matched[:wanted], key=lambda verbs: -self.lexicon.verbs[verbs[0].lemma])
+        return sorted(matched[:wanted], key=lambda verbs: -self.vocabulary.verbs[verbs[0].lemma])
 
     def _next_monosemous(self) -> Verb | None:
         free = [
@@ -74,12 +74,12 @@ class VerbChooser:
             return None
         quality, lemma, best = max(free, key=lambda option: option[:2])
         others = [pair for pair in self._monosemous.pop(lemma) if pair != best]
-        (sense,) = self.lexicon.wordnet.senses(lemma, "v")
+        (sense,) = self.vocabulary.wordnet.senses(lemma, "v")
         return Verb(lemma, [(best, sense)], others[:_ALTERNATIVES], quality)
 
     def _match(self, frequency: int) -> Verb | None:
         gaps = {
-            verb: abs(math.log(self.lexicon.verbs[verb] / frequency, WIDEST_MATCH))
+            verb: abs(math.log(self.vocabulary.verbs[verb] / frequency, WIDEST_MATCH))
             for verb in self._polysemous
         }
         nearest = sorted((v for v in gaps if gaps[v] <= 1), key=lambda v: (gaps[v], v))
@@ -99,5 +99,5 @@ class VerbChooser:
 
     def _two_senses(self, verb: str) -> list[TwoSenses]:
         if verb not in self._choices:
-            self._choices[verb] = two_senses(self.lexicon, verb, self.patients.good(verb))
+            self._choices[verb] = two_senses(self.vocabulary, verb, self.patients.good(verb))
         return self._choices[verb]

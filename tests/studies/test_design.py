@@ -7,26 +7,26 @@ import shutil
 import subprocess
 import sys
 from collections import Counter, defaultdict
+from pathlib import Path
 from statistics import median
 
+import pyarrow.parquet as pq
 import pytest
 from conftest import require
 from corpora import conllu, event, run
 
 import themafit
 from themafit import Index, InputError, OptionError, ThemafitError
-from themafit.studies.design import wordnet as wordnet_module
 from themafit.studies.design.prompts import noun_phrase, participle
+from themafit.studies.wordnet.database import read_database
+from themafit.studies.wordnet.senses import BUILT_IN, load_wordnet
 
 VERBS = 6
 
 
 @pytest.fixture(scope="module")
 def wordnet():
-    try:
-        return wordnet_module.load_wordnet()
-    except ThemafitError as error:
-        require(False, str(error))
+    return load_wordnet()
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +74,7 @@ def test_the_items_have_the_papers_structure(study, index, wordnet):
         zip(*index.sql("SELECT word, frequency FROM words").to_pydict().values(), strict=True)
     )
     for (verb, polysemy), rows in grouped(items, "verb", "polysemy").items():
-        glosses = [sense.definition() for sense in wordnet.senses(verb, "v")]
+        glosses = [sense.definition for sense in wordnet.senses(verb, "v")]
         assert len({row["filler"] for row in rows}) == (4 if polysemy == "monosemous" else 6)
         assert len(glosses) == 1 if polysemy == "monosemous" else len(glosses) >= 3
         assert int(rows[0]["verb_frequency"]) == frequency[f"{verb}-v"]
@@ -227,17 +227,18 @@ def test_too_small_an_index_says_how_far_it_gets(wordnet, everyday, build):
             index.design()
 
 
-def test_without_wordnet_it_says_how_to_get_it(everyday, tmp_path, monkeypatch):
+def test_a_folder_without_wordnet_is_named(everyday, tmp_path):
     with pytest.raises(ThemafitError, match="holds no WordNet"):
         everyday.design(wordnet=tmp_path)
     (tmp_path / "data.noun").touch()
     with pytest.raises(ThemafitError, match="cannot read the WordNet"):
         everyday.design(wordnet=tmp_path)
-    monkeypatch.setattr("nltk.data.path", [])
-    monkeypatch.setattr(wordnet_module, "SYSTEM_FOLDERS", ())
-    monkeypatch.delenv("WNSEARCHDIR", raising=False)
-    with pytest.raises(ThemafitError, match=r"nltk\.downloader wordnet.*wordnet-base"):
-        everyday.design()
+
+
+def test_the_built_in_wordnet_is_princetons():
+    folder = Path("/usr/share/wordnet")
+    require(folder.is_dir(), "needs Debian's wordnet-base")
+    assert read_database(folder).to_pydict() == pq.read_table(BUILT_IN).to_pydict()
 
 
 def test_wordnet_is_read_by_exact_lemma(wordnet):

@@ -13,7 +13,7 @@ from ...queries import design as queries
 from ...scoring.engine import Engine
 from ...scoring.registry import prototype_settings
 from ...scoring.vectors.space import vector_space
-from .wordnet import WordNet
+from ..wordnet.senses import WordNet
 
 FEWEST_PATIENTS = 15
 LEAST_TRANSITIVE = 0.3
@@ -34,7 +34,7 @@ def _is_plain(lemma: str) -> bool:
     return lemma.isascii() and lemma.isalpha() and len(lemma) >= _SHORTEST_WORD
 
 
-class Lexicon:
+class StudyVocabulary:
     """`verbs` and `nouns` map the eligible words to their frequencies."""
 
     def __init__(self, engine: Engine, wordnet: WordNet) -> None:
