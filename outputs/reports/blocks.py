@@ -115,6 +115,17 @@ class Attachment(Block):
         write_table(self.table, folder / self.filename)
 
 
+@dataclass(frozen=True)
+class TextAttachment(Block):
+    """A text file beside the page, such as a script."""
+
+    filename: str
+    text: str
+
+    def save(self, folder: Path) -> None:
+        (folder / self.filename).write_text(self.text, encoding="utf-8")
+
+
 def _caption(text: str) -> str:
     return f"<figcaption>{escape(text)}</figcaption>" if text else ""
 

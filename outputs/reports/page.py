@@ -78,6 +78,11 @@ class Report:
         name, suffix = os.path.splitext(filename)
         self._blocks.append(blocks.Attachment(self._stem(name) + suffix, table))
 
+    def attach_text(self, filename: str, text: str) -> None:
+        """A text file, such as a script, saved beside the page."""
+        name, suffix = os.path.splitext(filename)
+        self._blocks.append(blocks.TextAttachment(self._stem(name) + suffix, text))
+
     def html(self) -> str:
         style = Path(__file__).with_name("page.css").read_text("utf-8")
         lines = [

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 from scipy import stats
 
-from .ratings import Codes, Ratings, Reals
+from .arrays import Codes, Reals
+from .ratings import Ratings
 
 FEWEST_SHARED_ITEMS = 3
 
@@ -71,7 +72,7 @@ def _rater_table(ratings: Ratings, judgements: _Judgements) -> pa.Table:
     """The raters who agree least with the others come first."""
     values, stimuli = judgements.values, judgements.stimuli
     others = (np.bincount(stimuli, values)[stimuli] - values) / (np.bincount(stimuli)[stimuli] - 1)
-    names = list(dict.fromkeys(ratings.sheet.cells[ratings.columns["rater"]]))
+    names = ratings.rater_names
     given = [ratings.values[ratings.raters == rater] for rater in range(len(names))]
     judged = (judgements.raters == rater for rater in range(len(names)))
     correlations = [_spearman(values[rows], others[rows]) for rows in judged]
@@ -84,6 +85,9 @@ def _rater_table(ratings: Ratings, judgements: _Judgements) -> pa.Table:
             "spearman_with_others": pa.array(correlations, pa.float64()),
         }
     )
+    if any(check.failed is not None for checks in ratings.checks.values() for check in checks):
+        failed = [sum(bool(c.failed) for c in ratings.checks.get(name, ())) for name in names]
+        table = table.append_column("failed_checks", pa.array(failed, pa.int64()))
     # A rater who always gave one answer has no correlation, and deserves a look most of all.
     keys = [-np.inf if rho is None else rho for rho in correlations]
     return table.take(np.argsort(keys, kind="stable"))

@@ -1,22 +1,25 @@
-"""Analysing a rating study, as Greenberg, Demberg and Sayeed (2015) did."""
+"""Analysing a rating study: a mixed model, agreement, and the ANOVAs of Greenberg et al. (2015)."""
 
 import hashlib
 import json
 import logging
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
 
-from ...schema.errors import needs_extra
+from ...schema.errors import OptionError, needs_extra
+from ...schema.notes import note
+from . import exclusions
 from .agreement import agreement
-from .factors import Layout
+from .arrays import Codes
+from .factors import Factor
 from .means import cell_means, item_means
 from .mixed import mixed_model
-from .plan import Plan, make_plan, stimulus_codes
-from .ratings import Codes, Ratings, read_ratings
+from .plan import Plan, make_plan, stimulus_codes, with_references
+from .ratings import Ratings, read_ratings
 from .report import build_report
 from .results import Analysis, Factorial
 
@@ -27,75 +30,126 @@ def analyse(
     ratings: Any,
     *,
     output: str | os.PathLike[str] | None = None,
+    items: Any = None,
     factors: Sequence[str] = (),
+    reference: Mapping[str, str] | None = None,
     covariates: Sequence[str] = (),
     log_covariates: Sequence[str] = (),
     slopes: bool = True,
+    checks: Mapping[str, Any] | None = None,
+    max_failed_checks: int | None = None,
+    min_agreement: float | None = None,
+    exclude: Sequence[str] = (),
+    scale: Sequence[str] | None = None,
     rater: str | None = None,
     item: str | None = None,
     rating: str | None = None,
     encoding: str | None = None,
 ) -> Analysis:
-    """Test the effects in a sheet, Arrow table or pandas frame with a row per rater and item.
+    """Test the effects in a survey's export, or a table with a row for each rater and item.
 
-    `output` is a folder for the report and the item means. Without `factors`, a sheet with the
-    columns `polysemy` and `fit` gets the paper's analysis; in any other, the columns with two to
-    six values are the factors. Covariates enter the mixed model, and `slopes=False` leaves it only
-    random intercepts. `rater`, `item` and `rating` name those columns.
+    `output` is a folder for the report, and `items` a sheet that describes each question.
+    Without `factors`, a sheet with the columns `polysemy` and `fit` gets the paper's analysis; in
+    any other, the columns with two to six values are the factors. `reference` gives a factor's
+    first level, and `checks` the right answer of each attention check. `scale` lists the labels of
+    a scale without numbers. `rater`, `item` and `rating` name those columns. See docs/study.md.
     """
+    _check_options(reference, checks, max_failed_checks, min_agreement)
     notes: list[str] = []
-    data = read_ratings(ratings, {"rater": rater, "item": item, "rating": rating}, encoding, notes)
-    plan = make_plan(
-        data,
+    data = read_ratings(
+        ratings,
+        names={"rater": rater, "item": item, "rating": rating},
+        items=items,
+        scale=scale.split(",") if isinstance(scale, str) else scale or (),
+        checks=checks,
         factors=_names(factors),
-        covariates=_names(covariates),
-        log_covariates=_names(log_covariates),
+        encoding=encoding,
         notes=notes,
     )
-    analysis = _run(data, plan, slopes, notes)
-    for note in analysis.notes:
-        log.warning("%s", note)
+    terms = {"factors": factors, "covariates": covariates, "log_covariates": log_covariates}
+    terms = {name: _names(columns) for name, columns in terms.items()}
+    if checks and max_failed_checks is None:
+        max_failed_checks = 0
+    reasons = exclusions.by_checks(data, max_failed_checks, notes)
+    reasons |= exclusions.by_name(data, _names(exclude))
+    data = exclusions.without(data, reasons)
+    if min_agreement is not None:
+        stimuli = stimulus_codes(data, make_plan(data, **terms, notes=[]))
+        reasons |= exclusions.by_agreement(data, stimuli, min_agreement)
+        data = exclusions.without(data, reasons)
+    plan = with_references(make_plan(data, **terms, notes=notes), reference or {})
+    settings: dict[str, Any] = {"slopes": slopes, "reference": reference, "scale": scale}
+    settings |= {"checks": checks}
+    settings |= {"max_failed_checks": max_failed_checks, "min_agreement": min_agreement}
+    analysis = _run(data, plan, reasons, settings, notes)
+    for text in analysis.notes:
+        note("%s", text)
     if output is not None:
         page = build_report(analysis).write(output)
-        log.info("Wrote %s, with its tables, figures and item means beside it.", page)
+        log.info("Wrote %s, with its tables, figures, R script and item means beside it.", page)
     return analysis
 
 
+def _check_options(reference: Any, checks: Any, most_failed: Any, least_agreement: Any) -> None:
+    for name, value in (("reference", reference), ("checks", checks)):
+        if value is not None and not isinstance(value, Mapping):
+            raise OptionError(f"{name} must be a dict from names to values, not {value!r}.")
+    if most_failed is not None and not (isinstance(most_failed, int) and most_failed >= 0):
+        raise OptionError(f"max_failed_checks must be 0 or more, not {most_failed!r}.")
+    is_number = isinstance(least_agreement, int | float)
+    if least_agreement is not None and not (is_number and -1 <= least_agreement <= 1):
+        raise OptionError(f"min_agreement must be from -1 to 1, not {least_agreement!r}.")
+
+
 def _names(names: Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+    return [names] if isinstance(names, str) else list(map(str, names))
 
 
-def _run(ratings: Ratings, plan: Plan, slopes: bool, notes: list[str]) -> Analysis:
+def _run(
+    ratings: Ratings,
+    plan: Plan,
+    excluded: dict[str, str],
+    settings: Mapping[str, Any],
+    notes: list[str],
+) -> Analysis:
+    if excluded:
+        who = [f"{rater} ({reason})" for rater, reason in list(excluded.items())[:5]]
+        more = "; `--table excluded` lists the rest" if len(excluded) > len(who) else ""
+        notes.append(f"Raters excluded: {len(excluded)}. {'; '.join(who)}{more}.")
     stimuli = stimulus_codes(ratings, plan)
     _note_repeats(ratings, stimuli, notes)
-    main = _factorial(plan.layout(ratings), notes) if plan.main else None
+    main = _factorial(ratings, plan, None, settings["slopes"], notes) if plan.main else None
     partial = {}
     for factor in plan.partial:
         layout = plan.layout(ratings, factor)
         if layout.factors and layout.factors[0].name == factor.name:
-            partial[factor.name] = _factorial(layout, notes)
+            partial[factor.name] = _factorial(ratings, plan, factor, settings["slopes"], notes)
         else:
             notes.append(f"{factor.name!r} is not tested: it has fewer than two levels.")
-    mixed = mixed_model(ratings, plan, slopes=slopes, notes=notes) if plan.main else None
     measures, raters = agreement(ratings, stimuli)
+    ids = ratings.rater_ids
     return Analysis(
         summary=_summary(ratings, plan),
         main=main,
         partial=partial,
-        mixed=mixed,
         agreement=measures,
         raters=raters,
+        excluded=exclusions.exclusion_table(excluded),
         item_means=item_means(ratings, plan, stimuli),
+        rater_ids=pa.table({"rater": list(ids), "id": [", ".join(some) for some in ids.values()]}),
         notes=list(dict.fromkeys(notes)),
-        provenance=_provenance(ratings, plan, slopes),
+        provenance=_provenance(ratings, plan, settings),
     )
 
 
-def _factorial(layout: Layout, notes: list[str]) -> Factorial:
+def _factorial(
+    ratings: Ratings, plan: Plan, partial: Factor | None, slopes: bool, notes: list[str]
+) -> Factorial:
     with needs_extra("study", "Analysing ratings"):
         from .anova import ANOVA, anova, follow_ups
         from .welch import WELCH, welch_tests
 
+    layout = plan.layout(ratings, partial)
     cells, effects = cell_means(layout), anova(layout)
     crossing = layout.name(layout.terms()[-1])
     possible = math.prod(len(factor.levels) for factor in layout.factors)
@@ -113,6 +167,7 @@ def _factorial(layout: Layout, notes: list[str]) -> Factorial:
         notes.append(f"There is no ANOVA of {crossing}: the ratings vary within none of its cells.")
     return Factorial(
         layout=layout,
+        mixed=mixed_model(ratings, plan, partial, slopes=slopes, notes=notes),
         cells=cells,
         anova=pa.Table.from_pylist(effects, ANOVA),
         follow_ups=pa.Table.from_pylist(
@@ -152,7 +207,7 @@ def _summary(ratings: Ratings, plan: Plan) -> str:
     return summary
 
 
-def _provenance(ratings: Ratings, plan: Plan, slopes: bool) -> dict[str, object]:
+def _provenance(ratings: Ratings, plan: Plan, settings: Mapping[str, Any]) -> dict[str, object]:
     """The fingerprint is of the cells, so it is the same whatever format the sheet is saved in."""
     content = json.dumps(ratings.sheet.cells, sort_keys=True).encode()
     return {
@@ -162,6 +217,6 @@ def _provenance(ratings: Ratings, plan: Plan, slopes: bool) -> dict[str, object]
             **ratings.columns,
             "factors": [factor.name for factor in plan.factors],
             "covariates": [covariate.label for covariate in plan.covariates],
-            "slopes": slopes,
+            **{name: value for name, value in settings.items() if value not in (None, {})},
         },
     }

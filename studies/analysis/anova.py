@@ -14,8 +14,8 @@ import pyarrow as pa
 from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
-from .factors import Layout, Term
-from .ratings import Codes, Reals
+from .arrays import Codes, Reals
+from .factors import FactorLayout, Term
 
 ANOVA = pa.schema(
     {
@@ -30,7 +30,7 @@ ANOVA = pa.schema(
 )
 
 
-def anova(layout: Layout) -> list[dict[str, Any]]:
+def anova(layout: FactorLayout) -> list[dict[str, Any]]:
     """One row for each term. F is missing where the term cannot be tested.
 
     Partial eta squared is SS(term) / (SS(term) + SS(residual)), from Type II sums of squares.
@@ -60,7 +60,7 @@ def anova(layout: Layout) -> list[dict[str, Any]]:
     return rows
 
 
-def follow_ups(layout: Layout) -> list[dict[str, Any]]:
+def follow_ups(layout: FactorLayout) -> list[dict[str, Any]]:
     """The ANOVA again at each level of each factor."""
     return [
         {"held": label, **row} for label, held in layout.holding_each_level() for row in anova(held)

@@ -7,7 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from ...stimuli.sheets.sheet import is_number
-from .ratings import NO_LABEL, Codes, Mask, Reals, labels
+from ..surveys.columns import NO_LABEL, labels
+from .arrays import Codes, Mask, Reals
 
 UNDEFINED = -1
 
@@ -36,13 +37,34 @@ class Factor:
         used, codes = np.unique(self.codes[rows], return_inverse=True)
         return Factor(self.name, [self.levels[code] for code in used], codes)
 
+    def with_reference(self, level: str) -> "Factor":
+        """The same factor, with that level first."""
+        levels = [level, *(other for other in self.levels if other != level)]
+        moved = np.array([*map(levels.index, self.levels), UNDEFINED])
+        return Factor(self.name, levels, moved[self.codes])
+
     def contrasts(self) -> dict[str, Reals]:
-        """Centred dummies: a coefficient is a level less the first, averaged over other factors."""
+        """Centred dummies, by level: a coefficient is a level less the first."""
+        codes = np.arange(len(self.levels))
         return {
-            f"{self.name} ({level} - {self.levels[0]})": (self.codes == code) - 1 / len(self.levels)
+            f"{self.name} ({level} - {self.levels[0]})": (codes == code) - 1 / len(codes)
             for code, level in enumerate(self.levels)
             if code
         }
+
+    def helmert_contrasts(self) -> dict[str, Reals]:
+        """Orthogonal contrasts, by level: each level less the mean of those that sort before it.
+
+        They follow the sorted order, so that the choice of a reference level changes no test.
+        """
+        ordered = sorted(self.levels, key=_natural_order)
+        places = np.array([ordered.index(level) for level in self.levels])
+        contrasts = {}
+        for place, level in enumerate(ordered[1:], 1):
+            before = ordered[0] if place == 1 else f"mean of {', '.join(ordered[:place])}"
+            weights = (place * (places == place) - (places < place)) / (place + 1)
+            contrasts[f"{self.name} ({level} - {before})"] = weights
+        return contrasts
 
 
 def _natural_order(level: str) -> tuple[float, str, str]:
@@ -51,22 +73,22 @@ def _natural_order(level: str) -> tuple[float, str, str]:
 
 
 @dataclass(frozen=True)
-class Layout:
+class FactorLayout:
     """Ratings, with factors that are defined for every one of them and have two levels or more."""
 
     values: Reals
     factors: list[Factor]
 
     @classmethod
-    def of(cls, values: Reals, factors: Sequence[Factor], rows: Mask) -> "Layout":
+    def of(cls, values: Reals, factors: Sequence[Factor], rows: Mask) -> "FactorLayout":
         narrowed = (factor.within(rows) for factor in factors)
         return cls(values[rows], [factor for factor in narrowed if len(factor.levels) > 1])
 
-    def holding_each_level(self) -> Iterator[tuple[str, "Layout"]]:
+    def holding_each_level(self) -> Iterator[tuple[str, "FactorLayout"]]:
         """For each level of each factor, a label and the ratings at that level."""
         for factor in self.factors:
             for code, level in enumerate(factor.levels):
-                held = Layout.of(self.values, self.factors, factor.codes == code)
+                held = FactorLayout.of(self.values, self.factors, factor.codes == code)
                 if held.factors:
                     yield f"{factor.name} = {level}", held
 

@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 from scipy import stats
 
-from .factors import UNDEFINED, Layout
+from .arrays import Codes, Reals
+from .factors import UNDEFINED, FactorLayout
 from .plan import Plan
-from .ratings import Codes, Ratings, Reals
+from .ratings import Ratings
 
 
 def group_means(values: Reals, groups: Codes) -> tuple[Codes, Reals, Reals]:
@@ -24,7 +25,7 @@ def margin_of_error(counts: Codes, deviations: Reals) -> Reals:
     return np.asarray(stats.t.ppf(0.975, counts - 1) * deviations / np.sqrt(counts))
 
 
-def cell_means(layout: Layout) -> pa.Table:
+def cell_means(layout: FactorLayout) -> pa.Table:
     cells, cell_of_rating = layout.cells()
     counts, means, deviations = group_means(layout.values, cell_of_rating)
     margin = margin_of_error(counts, deviations)

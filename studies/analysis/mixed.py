@@ -1,69 +1,170 @@
-"""The mixed model of a rating study: its terms, and its results as tables."""
+"""The mixed model of a rating study, and its results as tables."""
 
-from dataclasses import dataclass
-from itertools import product
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy import stats
 
-from .factors import Factor, Layout
+from ..surveys.columns import NO_LABEL
+from .arrays import Codes, Mask, encode
+from .factors import Factor, FactorLayout
+from .fixed_effects import FixedEffects
+from .holm import with_holm
 from .plan import Plan
-from .ratings import Codes, Mask, Ratings, Reals, encode
-from .reml import Fit, Grouping, fit_reml
+from .random_effects import RandomEffects, choose_random_effects, fit_and_simplify
+from .ratings import Ratings
+from .reml import Fit
+from .satterthwaite import f_test, t_test
 
-MOST_SLOPES = 3  # for each grouping; the correlations to estimate grow with the square
-MOST_DENSE_EFFECTS = 3000  # each step of the fit factors a square matrix of this order
-FEW_GROUPS = 20
+MOST_DENSE_EFFECTS = 6000  # each step of the fit inverts a square matrix of this order
 
-Predictors = dict[str, Reals]
+_NOT_GROUPINGS = ("role", "sentence", "preposition")
+_TEXT, _REAL = pa.string(), pa.float64()
+_ESTIMATE = dict.fromkeys(("estimate", "se", "ci_low", "ci_high", "df", "t", "p"), _REAL)
+_TESTS = {"term": _TEXT, "df": pa.int64(), "df_denominator": _REAL, "F": _REAL, "p": _REAL}
+_COMPARISONS = dict.fromkeys(("held", "factor", "a", "b"), _TEXT) | _ESTIMATE | {"p_holm": _REAL}
+_RANDOM = {"group": _TEXT, "term": _TEXT, "sd": _REAL, "correlation": _REAL}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class MixedModel:
-    formula: str  # for the reader, in lme4's notation; it is never parsed
-    fixed: pa.Table
-    random: pa.Table
-    ratings: int
-    reml_deviance: float
-    converged: bool
-    singular: bool
+    """A fitted model. Its formulas are for the reader, in lme4's notation, and never parsed."""
+
+    maximal_formula: str  # before any simplification
+    simplifications: list[str]
+    layout: FactorLayout = field(repr=False)
+    fixed_effects: FixedEffects = field(repr=False)
+    random_effects: list[RandomEffects] = field(repr=False)
+    fit: Fit = field(repr=False)
+
+    @property
+    def formula(self) -> str:
+        """The model that was fitted in the end."""
+        return _formula(self.fixed_effects, self.random_effects)
+
+    @property
+    def ratings(self) -> int:
+        """The number of ratings that it was fitted to."""
+        return len(self.layout.values)
+
+    @property
+    def reml_deviance(self) -> float:
+        """The REML criterion, as lme4 gives it."""
+        return self.fit.solution.deviance
+
+    @property
+    def converged(self) -> bool:
+        """Whether the search reached a minimum of the criterion."""
+        return self.fit.converged
+
+    @property
+    def singular(self) -> bool:
+        """Whether the final model is singular, as it is when it keeps correlations of 1."""
+        return any(self.fit.singular)
+
+    @property
+    def tests(self) -> pa.Table:
+        """A Type III F test of each term."""
+        rows = []
+        for term in self.fixed_effects.terms:
+            contrasts = self.fixed_effects.contrasts_of(term)
+            tested = f_test(self.fit, contrasts) if len(contrasts) else {"df": 0}
+            rows.append({"term": term.name, **tested})
+        return pa.Table.from_pylist(rows, pa.schema(_TESTS))
+
+    @property
+    def fixed(self) -> pa.Table:
+        """Each coefficient, with its interval and t test."""
+        names = self.fixed_effects.predictors
+        rows = [
+            {"term": name, **t_test(self.fit, contrast)}
+            for name, contrast in zip(names, np.eye(len(names)), strict=True)
+        ]
+        return pa.Table.from_pylist(rows, pa.schema({"term": _TEXT} | _ESTIMATE))
+
+    @property
+    def comparisons(self) -> pa.Table:
+        """Level a less level b of each factor: overall, then with another factor held."""
+        rows = []
+        for label, held, factor in self._held_and_compared():
+            for a, b in combinations(range(len(factor.levels)), 2):
+                row = {"held": label, "factor": factor.name}
+                row |= {"a": factor.levels[a], "b": factor.levels[b]}
+                first, second = (
+                    self.fixed_effects.mean_at({**held, factor.name: c}) for c in (a, b)
+                )
+                tested = {} if first is None or second is None else t_test(self.fit, first - second)
+                rows.append({**row, **tested})
+        return pa.Table.from_pylist(with_holm(rows), pa.schema(_COMPARISONS))
+
+    def _held_and_compared(self) -> Iterator[tuple[str | None, dict[str, int], Factor]]:
+        yield from ((None, {}, factor) for factor in self.layout.factors)
+        for pair in (term.factors for term in self.fixed_effects.terms if len(term.factors) == 2):
+            for held, factor in (pair, pair[::-1]):
+                for code, level in enumerate(held.levels):
+                    yield f"{held.name} = {level}", {held.name: code}, factor
+
+    def means(self, factors: list[Factor]) -> dict[tuple[int, ...], dict[str, float]]:
+        """The estimated mean and its interval in each cell of these factors, where there is one."""
+        cells = {}
+        for codes in product(*(range(len(factor.levels)) for factor in factors)):
+            levels = {factor.name: code for factor, code in zip(factors, codes, strict=True)}
+            if (weights := self.fixed_effects.mean_at(levels)) is not None:
+                cells[codes] = t_test(self.fit, weights)
+        return cells
+
+    @property
+    def random(self) -> pa.Table:
+        """Laid out like lme4's VarCorr: the standard deviations, then the correlations."""
+        rows: list[dict[str, Any]] = []
+        for effects, covariance in zip(self.random_effects, self.fit.covariances, strict=True):
+            group, names, sd = effects.name, list(effects.predictors), np.sqrt(np.diag(covariance))
+            rows += [{"group": group, "term": name, "sd": sd[i]} for i, name in enumerate(names)]
+            for i, j in combinations(range(len(names) if effects.correlated else 0), 2):
+                correlation = covariance[i, j] / (sd[i] * sd[j]) if sd[i] * sd[j] else None
+                pair = f"{names[i]} with {names[j]}"
+                rows.append({"group": group, "term": pair, "correlation": correlation})
+        rows.append({"group": "residual", "sd": np.sqrt(self.fit.solution.variance)})
+        return pa.Table.from_pylist(rows, pa.schema(_RANDOM))
 
 
 def mixed_model(
-    ratings: Ratings, plan: Plan, *, slopes: bool, notes: list[str]
+    ratings: Ratings, plan: Plan, partial: Factor | None = None, *, slopes: bool, notes: list[str]
 ) -> MixedModel | None:
-    """The factors, crossed, and the covariates, with random effects by rater and by item."""
-    rows = _measured_rows(ratings, plan, notes)
-    layout = Layout.of(ratings.values, plan.main, rows)
-    crossed = [factor for factor in layout.factors if factor.name not in plan.additive]
-    groups = {
-        name: np.unique(codes[rows], return_inverse=True)[1]
-        for name, codes in (("rater", ratings.raters), ("item", ratings.items))
-    }
-    if obstacle := _obstacle(groups):
-        notes.append(f"There is no mixed model: {obstacle}")
+    """Fit the plan's factors and covariates; with a `partial` factor, on the rows that have it."""
+    rows = _measured_rows(ratings, plan, notes) & (partial.defined if partial else True)
+    if not rows.any():
+        notes.append("There is no mixed model: no rating has all of its covariates.")
         return None
-    fixed = _estimable(_fixed_predictors(layout, crossed, plan, rows), notes)
-    sloped = {n: _sloped(n, codes, crossed if slopes else [], notes) for n, codes in groups.items()}
-    random = {name: _predictors(len(layout.values), sloped[name]) for name in groups}
-    fit = _fit(layout.values, fixed, groups, random, notes)
-    if fit is None:
+    layout = FactorLayout.of(ratings.values, [partial, *plan.main] if partial else plan.main, rows)
+    covariates = {covariate.label: covariate.values[rows] for covariate in plan.covariates}
+    fixed = FixedEffects(layout, plan.additive, covariates)
+    groups = {"rater": encode(ratings.raters[rows]), "item": encode(ratings.items[rows])}
+    words = _word_groups(ratings, rows)
+    maximal = choose_random_effects(groups, words, fixed, slopes=slopes, notes=notes)
+    if sum(sorted(each.grouping.size for each in maximal)[:-1]) > MOST_DENSE_EFFECTS:
+        notes.append(
+            f"There is no mixed model: besides its largest grouping it has over "
+            f"{MOST_DENSE_EFFECTS} random effects. Analyse fewer factors, or use lme4."
+        )
         return None
-    _note_doubts(fit, groups, notes)
-    terms = [" * ".join(factor.name for factor in crossed)]
-    terms += [*plan.additive, *(covariate.label for covariate in plan.covariates)]
-    terms += [f"({' + '.join(['1', *(f.name for f in sloped[n])])} | {n})" for n in groups]
-    return MixedModel(
-        formula="rating ~ " + " + ".join(filter(None, terms)),
-        fixed=_fixed_table(list(fixed), fit),
-        random=_random_table(random, fit),
-        ratings=len(layout.values),
-        reml_deviance=fit.deviance,
-        converged=fit.converged,
-        singular=fit.singular,
-    )
+    steps: list[str] = []
+    try:
+        random, fit = fit_and_simplify(layout.values, fixed.matrix, maximal, steps)
+    except np.linalg.LinAlgError:
+        notes.append("There is no mixed model: its terms leave no variation in the ratings.")
+        return None
+    first = _formula(fixed, [each.with_correlations for each in maximal])
+    model = MixedModel(first, steps, layout, fixed, random, fit)
+    notes += _doubts(model, slopes)
+    return model
+
+
+def _formula(fixed: FixedEffects, random: list[RandomEffects]) -> str:
+    return "rating ~ " + " + ".join([fixed.formula, *(each.formula for each in random)])
 
 
 def _measured_rows(ratings: Ratings, plan: Plan, notes: list[str]) -> Mask:
@@ -78,145 +179,25 @@ def _measured_rows(ratings: Ratings, plan: Plan, notes: list[str]) -> Mask:
     return rows
 
 
-def _obstacle(groups: dict[str, Codes]) -> str:
-    for name, codes in groups.items():
-        if len(set(codes)) < 2:
-            return f"it needs at least two {name}s."
-        if len(set(codes)) == len(codes):
-            return f"each {name} has only one rating."
-    if np.array_equal(encode(groups["rater"]), encode(groups["item"])):
-        return "each rater saw one item, which no one else saw."
-    return ""
+def _word_groups(ratings: Ratings, rows: Mask) -> Mapping[str, Codes]:
+    """The ratings grouped by their verb, and by each of their nouns."""
+    groups = {}
+    for meaning in sorted(ratings.word_columns, key=lambda meaning: meaning != "verb"):
+        cells = np.array(ratings.sheet.cells[ratings.word_columns[meaning]], object)[rows]
+        if meaning not in _NOT_GROUPINGS:
+            # An item without the word shares it with no other.
+            pairs = zip(cells, ratings.items[rows], strict=True)
+            groups[meaning] = encode(item if c in NO_LABEL else c.casefold() for c, item in pairs)
+    return groups
 
 
-def _predictors(length: int, factors: list[Factor]) -> Predictors:
-    contrasts = {name: column for f in factors for name, column in f.contrasts().items()}
-    return {"intercept": np.ones(length), **contrasts}
-
-
-def _fixed_predictors(layout: Layout, crossed: list[Factor], plan: Plan, rows: Mask) -> Predictors:
-    predictors = _predictors(len(layout.values), layout.factors)
-    for covariate in plan.covariates:
-        values = covariate.values[rows]
-        # Rounding must not turn a constant into a predictor.
-        centred = values - values.mean() if np.ptp(values) else np.zeros(len(values))
-        predictors[f"{covariate.label} (centred)"] = centred
-    for term in Layout(layout.values, crossed).terms():
-        if len(term) > 1:
-            for parts in product(*(crossed[position].contrasts().items() for position in term)):
-                names, columns = zip(*parts, strict=True)
-                predictors[" × ".join(names)] = np.prod(columns, axis=0)
-    return predictors
-
-
-def _estimable(predictors: Predictors, notes: list[str]) -> Predictors:
-    """Drop each predictor that the earlier ones determine, as lme4 does."""
-    kept: Predictors = {}
-    basis = np.empty((len(predictors["intercept"]), 0))
-    for name, column in predictors.items():
-        rest = column - basis @ (basis.T @ column)
-        if np.linalg.norm(rest) > 1e-7 * np.linalg.norm(column):
-            kept[name] = column
-            basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
-    if dropped := [name for name in predictors if name not in kept]:
-        notes.append(
+def _doubts(model: MixedModel, slopes: bool) -> Iterator[str]:
+    if model.fixed_effects.dropped:
+        yield (
             "The mixed model leaves out terms that the data cannot tell from the others, and takes "
-            f"them to be zero: {'; '.join(dropped)}."
+            f"them to be zero: {'; '.join(model.fixed_effects.dropped)}."
         )
-    return kept
-
-
-def _sloped(name: str, codes: Codes, factors: list[Factor], notes: list[str]) -> list[Factor]:
-    """The factors that get a random slope: those that vary within most of the groups."""
-    groups = int(codes.max()) + 1
-
-    def varies(factor: Factor) -> bool:
-        seen = np.unique(np.column_stack([codes, factor.codes]), axis=0)[:, 0]
-        return bool(2 * np.sum(np.bincount(seen) > 1) > groups)
-
-    varying = list(filter(varies, factors))
-    slopes = sum(len(factor.levels) - 1 for factor in varying)
-    if slopes > MOST_SLOPES or groups * (slopes + 1) >= len(codes):
-        reason = f"more than {MOST_SLOPES}" if slopes > MOST_SLOPES else "more ratings"
-        notes.append(
-            f"The mixed model has no slopes by {name}, since it would need {reason}. "
-            f"If effects differ between {name}s, its p-values are too small."
-        )
-        return []
-    return varying
-
-
-def _fit(
-    values: Reals,
-    fixed: Predictors,
-    groups: dict[str, Codes],
-    random: dict[str, Predictors],
-    notes: list[str],
-) -> Fit | None:
-    raters, items = (Grouping(groups[name], _matrix(random[name])) for name in groups)
-    if min(raters.size, items.size) > MOST_DENSE_EFFECTS:
-        notes.append(
-            f"There is no mixed model: raters and items each have over {MOST_DENSE_EFFECTS} "
-            "random effects. Try --no-slopes, or lme4."
-        )
-        return None
-    try:
-        if len(values) > len(fixed):
-            return fit_reml(values, _matrix(fixed), raters, items)
-    except np.linalg.LinAlgError:
-        pass
-    notes.append("There is no mixed model: its terms leave no variation in the ratings.")
-    return None
-
-
-def _matrix(predictors: Predictors) -> Reals:
-    return np.column_stack(list(predictors.values()))
-
-
-def _note_doubts(fit: Fit, groups: dict[str, Codes], notes: list[str]) -> None:
-    remedy = " Try --no-slopes." if any(len(each) > 1 for each in fit.covariances) else ""
-    if not fit.converged:
-        notes.append(f"The mixed model did not converge, so do not rely on its figures.{remedy}")
-    elif fit.singular:
-        notes.append(
-            "The mixed model is singular: a variance is estimated as 0, or a correlation as 1 or "
-            f"-1. The data do not support all of its random effects.{remedy}"
-        )
-    for name, codes in groups.items():
-        if codes.max() + 1 < FEW_GROUPS:
-            notes.append(
-                f"With only {codes.max() + 1} {name}s, the mixed model's p-values are too small: "
-                "they assume a large sample."
-            )
-
-
-def _fixed_table(terms: list[str], fit: Fit) -> pa.Table:
-    z = fit.estimates / fit.standard_errors
-    margin = stats.norm.ppf(0.975) * fit.standard_errors
-    return pa.table(
-        {
-            "term": terms,
-            "estimate": fit.estimates,
-            "se": fit.standard_errors,
-            "ci_low": fit.estimates - margin,
-            "ci_high": fit.estimates + margin,
-            "z": z,
-            "p": 2 * stats.norm.sf(np.abs(z)),
-        }
-    )
-
-
-def _random_table(random: dict[str, Predictors], fit: Fit) -> pa.Table:
-    """Laid out like lme4's VarCorr: the standard deviations, then the correlations."""
-    rows: list[dict[str, Any]] = []
-    for (group, predictors), covariance in zip(random.items(), fit.covariances, strict=True):
-        names, sd = list(predictors), np.sqrt(np.diag(covariance))
-        rows += [{"group": group, "term": name, "sd": sd[i]} for i, name in enumerate(names)]
-        for i, j in zip(*np.triu_indices(len(names), 1), strict=True):
-            correlation = covariance[i, j] / (sd[i] * sd[j]) if sd[i] * sd[j] else None
-            pair = f"{names[i]} with {names[j]}"
-            rows.append({"group": group, "term": pair, "correlation": correlation})
-    rows.append({"group": "residual", "sd": np.sqrt(fit.residual_variance)})
-    text, real = pa.string(), pa.float64()
-    schema = pa.schema({"group": text, "term": text, "sd": real, "correlation": real})
-    return pa.Table.from_pylist(rows, schema)
+    if not model.converged:
+        yield "The mixed model did not converge, so do not rely on its figures."
+    if not slopes:
+        yield "Without slopes, p-values are too small if effects differ between raters or items."

@@ -1,16 +1,18 @@
 """What to analyse: the factors, the rows that they cover, and the terms of the mixed model."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...schema.errors import InputError
+from ...schema.errors import InputError, OptionError
 from ...stimuli.headings import spelling
 from ...stimuli.sheets.sheet import Sheet, is_number
-from .factors import Factor, Layout
-from .ratings import Codes, Mask, Ratings, Reals, encode, find_column, require_column
+from ..surveys.columns import find_column, listed, require_column
+from .arrays import Codes, Mask, Reals, encode
+from .factors import Factor, FactorLayout
+from .ratings import Ratings
 
 MOST_FACTORS = 5
 MOST_LEVELS = 12
@@ -21,6 +23,9 @@ MOST_ACCIDENTAL_GAPS = 0.1
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _FILLER = ("filler", "fillers")
 _BOOKKEEPING = {"list", "prompt", "score", "trial", "order", "block", "note", "notes", "comment"}
+_BOOKKEEPING |= {"question", "expected", "rt", "trial_index", "stimulus", "alternatives"}
+# What `match` and `score` measure. These are matched across conditions, or follow from them.
+_BOOKKEEPING |= {"length", "zipf", "rating_estimate", "pair_count", "missing", "provenance"}
 
 
 @dataclass(frozen=True)
@@ -42,18 +47,18 @@ class Plan:
     def factors(self) -> list[Factor]:
         return [*self.main, *self.partial]
 
-    def layout(self, ratings: Ratings, partial: Factor | None = None) -> Layout:
+    def layout(self, ratings: Ratings, partial: Factor | None = None) -> FactorLayout:
         if partial is None:
-            return Layout.of(ratings.values, self.main, self.rows)
-        return Layout.of(ratings.values, [partial, *self.main], self.rows & partial.defined)
+            return FactorLayout.of(ratings.values, self.main, self.rows)
+        return FactorLayout.of(ratings.values, [partial, *self.main], self.rows & partial.defined)
 
 
 def make_plan(
     ratings: Ratings,
     *,
-    factors: Sequence[str],
-    covariates: Sequence[str],
-    log_covariates: Sequence[str],
+    factors: Sequence[str] = (),
+    covariates: Sequence[str] = (),
+    log_covariates: Sequence[str] = (),
     notes: list[str],
 ) -> Plan:
     sheet = ratings.sheet
@@ -74,6 +79,23 @@ def make_plan(
     plan = Plan(main, partial, _experimental_rows(sheet, main, notes), additive, measured)
     _check_levels(sheet, plan, notes)
     return plan
+
+
+def with_references(plan: Plan, references: Mapping[str, str]) -> Plan:
+    """The plan with a level put first in each of these factors."""
+    chosen = {}
+    for name, level in references.items():
+        factor = next((f for f in plan.factors if spelling(f.name) == spelling(name)), None)
+        if factor is None:
+            names = listed(factor.name for factor in plan.factors) or "none"
+            raise OptionError(f"{name!r} is not a factor. The factors are: {names}.")
+        levels = factor.within(plan.rows & factor.defined).levels
+        alike = [own for own in levels if own.casefold() == str(level).casefold()]
+        if not alike:
+            raise OptionError(f"{name!r} has no level {level!r}. Choose from: {listed(levels)}.")
+        chosen[factor.name] = factor.with_reference(level if level in alike else alike[0])
+    main, partial = ([chosen.get(f.name, f) for f in some] for some in (plan.main, plan.partial))
+    return replace(plan, main=main, partial=partial)
 
 
 def _factor(sheet: Sheet, column: str) -> Factor:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...outputs.reports.figures import COLOURS, MARKERS, new_figure
-from .factors import Layout
-from .means import group_means, margin_of_error
+from .factors import FactorLayout
+from .means import group_means
+from .mixed import MixedModel
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,27 +19,39 @@ _DODGE = 0.04  # keeps the intervals of neighbouring lines apart
 _CROWDED_CHARACTERS = 40
 
 
-def interaction_plots(layout: Layout) -> Iterator[tuple[str, "Figure"]]:
+Means = dict[tuple[int, ...], tuple[float, float]]  # by cell: the mean, and its margin of error
+
+
+def interaction_plots(
+    layout: FactorLayout, model: MixedModel | None
+) -> Iterator[tuple[str, "Figure"]]:
     """A named plot for each pair of factors, or for the only one."""
-    for term in combinations(range(len(layout.factors)), min(2, len(layout.factors))):
+    layout = model.layout if model else layout
+    for term in combinations(range(len(layout.factors)), min(2, len(layout.factors)) or 1):
+        shown = FactorLayout(layout.values, [layout.factors[position] for position in term])
         figure = new_figure(5.6, 3.2)
-        axes = figure.subplots()
-        _draw(axes, Layout(layout.values, [layout.factors[position] for position in term]))
+        _draw(figure.subplots(), shown, _means(shown, model))
         yield layout.name(term), figure
 
 
-def _draw(axes: "Axes", layout: Layout) -> None:
-    across, *traced = layout.factors
+def _means(layout: FactorLayout, model: MixedModel | None) -> Means:
+    """The model's means, and in cells for which it has none, plain ones without an interval."""
     cells, cell_of_rating = layout.cells()
-    counts, means, deviations = group_means(layout.values, cell_of_rating)
-    margins = margin_of_error(counts, deviations)
+    plain = group_means(layout.values, cell_of_rating)[1]
+    means = {tuple(cell): (mean, np.nan) for cell, mean in zip(cells.tolist(), plain, strict=True)}
+    for cell, found in (model.means(layout.factors) if model else {}).items():
+        means[cell] = found["estimate"], found["ci_high"] - found["estimate"]
+    return means
+
+
+def _draw(axes: "Axes", layout: FactorLayout, means: Means) -> None:
+    across, *traced = layout.factors
     labels = traced[0].levels if traced else [""]
     lines = []
     for code in range(len(labels)):
-        shown = cells[:, 1] == code if traced else np.ones(len(cells), dtype=bool)
-        # An empty cell stays NaN, which breaks the line.
-        heights, errors = np.full((2, len(across.levels)), np.nan)
-        heights[cells[shown, 0]], errors[cells[shown, 0]] = means[shown], margins[shown]
+        cells = [(level, code) if traced else (level,) for level in range(len(across.levels))]
+        # An empty cell is NaN, which breaks the line.
+        heights, errors = np.array([means.get(cell, (np.nan, np.nan)) for cell in cells]).T
         places = np.arange(len(across.levels)) + _DODGE * (code - (len(labels) - 1) / 2)
         colour, marker = COLOURS[code % len(COLOURS)], MARKERS[code % (len(MARKERS) - 1)]
         lines.append(axes.errorbar(places, heights, errors, color=colour, marker=marker, capsize=3))

@@ -1,138 +1,153 @@
-"""A linear mixed model with two crossed groupings, fitted by restricted maximum likelihood.
+"""Fitting a linear mixed model by restricted maximum likelihood (REML), with Newton's method.
 
-The criterion is the profiled REML deviance of Bates, Maechler, Bolker and Walker's lme4:
-
-    log|L|^2 + log|R_X|^2 + (n - p) (1 + log(2 pi r^2 / (n - p)))
-
-L is the Cholesky factor of Lambda' Z' Z Lambda + I, where sigma^2 Lambda Lambda' is the covariance
-of the random effects; R_X is the factor for the p fixed effects; r^2 is the penalised residual.
-
-statsmodels' MixedLM takes crossed groupings only as one large dense group, which is too slow for
-hundreds of raters with slopes, and cannot correlate those slopes. Here the larger grouping is
-block diagonal, and is eliminated first; only the smaller is factored densely.
+The parameters, theta, are the free entries of each grouping's Lambda (see criterion.py). The sign
+of a column of Lambda does not matter, so the search needs no bounds.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy import linalg, optimize, sparse
 
-from .ratings import Codes, Reals
+from .arrays import Reals
+from .criterion import Grouping, Solution
 
-MOST_ITERATIONS = 200
-_FLAT_GRADIENT = 0.1  # deviance per unit of Lambda, whose entries are near 1
-_SINGULAR = 1e-3
+MOST_ITERATIONS = 100
+SINGULAR = 1e-3  # a standard deviation below this share of the residual's counts as 0
+_SMALLEST_GAIN = 1e-6  # in deviance
+_SMALLEST_START = 0.15  # 0 is a stationary point, which Newton's method would not leave
+_MOST_HALVINGS = 20
+_DIFFERENCE_STEP = 1e-5
 
 
-@dataclass(frozen=True)
-class Grouping:
-    codes: Codes  # each row's group, numbered from 0 without gaps
-    effects: Reals  # rows by random effects: ones for the intercept, then the slopes' predictors
+class Model:
+    """The data and the structure of a model. `fixed` must have full column rank."""
 
-    @property
-    def groups(self) -> int:
-        return int(self.codes.max()) + 1
+    def __init__(self, response: Reals, fixed: Reals, groupings: Sequence[Grouping]) -> None:
+        self.response, self.fixed, self.groupings = response, fixed, list(groupings)
+        self._by_size = sorted(range(len(groupings)), key=lambda at: -groupings[at].size)
+        # For each entry of theta: its grouping, and its row and column in Lambda.
+        self.entries = [
+            (at, row, column)
+            for at, grouping in enumerate(groupings)
+            for row in range(grouping.width)
+            for column in range(0 if grouping.correlated else row, row + 1)
+        ]
 
-    @property
-    def width(self) -> int:
-        return int(self.effects.shape[1])
+    def lambdas(self, theta: Reals) -> list[Reals]:
+        """Each grouping's Lambda."""
+        matrices = [np.zeros((grouping.width, grouping.width)) for grouping in self.groupings]
+        for (at, row, column), value in zip(self.entries, theta, strict=True):
+            matrices[at][row, column] = value
+        return matrices
 
-    @property
-    def size(self) -> int:
-        return self.groups * self.width
+    def solve(self, theta: Reals) -> Solution:
+        """The deviance and the estimates at these parameters."""
+        lambdas = self.lambdas(theta)
+        groupings = [self.groupings[at] for at in self._by_size]
+        psis = [lambdas[at] @ lambdas[at].T for at in self._by_size]
+        if not groupings:  # plain regression: one group, without effects
+            rows = len(self.response)
+            groupings = [Grouping(np.zeros(rows, np.intp), np.empty((rows, 0)))]
+            psis = [np.empty((0, 0))]
+        return Solution(self.response, self.fixed, groupings, psis)
 
-    def matrix(self) -> sparse.csr_array:
-        rows = np.repeat(np.arange(len(self.codes)), self.width)
-        columns = (self.codes[:, None] * self.width + np.arange(self.width)).ravel()
-        return sparse.csr_array((self.effects.ravel(), (rows, columns)))
+    def gradient(self, theta: Reals, solution: Solution) -> Reals:
+        """The derivative of the deviance by theta."""
+        by_lambda = [
+            2 * solution.gradients[self._by_size.index(at)] @ matrix
+            for at, matrix in enumerate(self.lambdas(theta))
+        ]
+        return np.array([by_lambda[at][row, column] for at, row, column in self.entries])
 
-    def cross_products(self) -> Reals:
-        """The diagonal blocks of Z'Z, one for each group."""
-        blocks = np.zeros((self.groups, self.width, self.width))
-        np.add.at(blocks, self.codes, self.effects[:, :, None] * self.effects[:, None, :])
-        return blocks
+    def approximate_hessian(self, theta: Reals, solution: Solution) -> Reals:
+        """The average information, plus the curvature that comes from Psi = Lambda Lambda'."""
+        lambdas, directions = self.lambdas(theta), []
+        curvature = np.zeros((len(theta), len(theta)))
+        for first, (at, row, column) in enumerate(self.entries):
+            position = self._by_size.index(at)
+            change = np.zeros_like(lambdas[at])
+            change[row] = lambdas[at][:, column]
+            directions.append((position, change + change.T))
+            for second, (other_at, other_row, other_column) in enumerate(self.entries):
+                if (other_at, other_column) == (at, column):
+                    curvature[first, second] = 2 * solution.gradients[position][row, other_row]
+        return solution.average_information(directions) + curvature
 
 
 @dataclass(frozen=True)
 class Fit:
-    estimates: Reals
-    standard_errors: Reals
-    covariances: list[Reals]  # of each grouping's random effects
-    residual_variance: float
-    deviance: float
+    """A model at its best parameters."""
+
+    model: Model
+    theta: Reals
+    solution: Solution
     converged: bool
-    singular: bool  # a variance is 0, or a correlation is 1 or -1
+
+    @property
+    def covariances(self) -> list[Reals]:
+        """The covariance matrix of each grouping's random effects."""
+        return [self.solution.variance * each @ each.T for each in self.model.lambdas(self.theta)]
+
+    @property
+    def singular(self) -> list[bool]:
+        """For each grouping, whether some combination of its effects has no variance."""
+        lambdas = self.model.lambdas(self.theta)
+        return [bool(np.linalg.svdvals(each).min() < SINGULAR) for each in lambdas]
+
+    @cached_property
+    def derivatives(self) -> tuple[Reals, Reals]:
+        """By theta: the deviance's Hessian, and the derivatives of the estimates' covariance."""
+        size, covariance = len(self.theta), self.solution.covariance
+        hessian, jacobian = np.empty((size, size)), np.empty((size, *covariance.shape))
+        gradient = self.model.gradient(self.theta, self.solution)
+        for at, moved in enumerate(self.theta + _DIFFERENCE_STEP * np.eye(size)):
+            solution = self.model.solve(moved)
+            hessian[at] = (self.model.gradient(moved, solution) - gradient) / _DIFFERENCE_STEP
+            jacobian[at] = (solution.covariance - covariance) / _DIFFERENCE_STEP
+        return (hessian + hessian.T) / 2, jacobian
 
 
-def fit_reml(response: Reals, fixed: Reals, first: Grouping, second: Grouping) -> Fit:
-    """`fixed` must have full column rank. Raises LinAlgError if no residual variation is left."""
-    order = slice(None) if first.size >= second.size else slice(None, None, -1)
-    large, small = [first, second][order]
-    criterion = _Criterion(response, fixed, large, small)
-    # The sign of a column of Lambda does not matter, so the search needs no bounds to stick at.
-    start = np.concatenate([np.eye(g.width)[np.tril_indices(g.width)] / 2 for g in (large, small)])
-    options = {"maxiter": MOST_ITERATIONS, "eps": 1e-6, "ftol": 1e-13, "gtol": 1e-2}
-    found = optimize.minimize(criterion.deviance, start, method="L-BFGS-B", options=options)
-    lower = criterion.factorise(found.x)[1]
-    variance = float(lower[-1, -1] ** 2 / criterion.df)
-    inverse = np.linalg.inv(lower[:-1, :-1])
-    lambdas = criterion.lambdas(found.x)[order]
-    return Fit(
-        estimates=inverse.T @ lower[-1, :-1],
-        standard_errors=np.sqrt(variance * np.sum(inverse**2, axis=0)),
-        covariances=[variance * each @ each.T for each in lambdas],
-        residual_variance=variance,
-        deviance=float(found.fun),
-        converged=bool(np.abs(found.jac).max() < _FLAT_GRADIENT),
-        singular=any(linalg.svdvals(each).min() < _SINGULAR for each in lambdas),
+def fit_reml(model: Model, start: Sequence[Reals] | None = None) -> Fit:
+    """Fit a model, starting from each grouping's standard deviations relative to the residual's.
+
+    Raises LinAlgError if the model leaves no residual variation.
+    """
+    theta = np.array(
+        [
+            (row == column) * (0.5 if start is None else start[at][row])
+            for at, row, column in model.entries
+        ]
     )
+    solution = model.solve(theta)
+    if not model.entries:
+        return Fit(model, theta, solution, converged=True)
+    for _ in range(MOST_ITERATIONS):
+        gradient = model.gradient(theta, solution)
+        curvatures, axes = np.linalg.eigh(model.approximate_hessian(theta, solution))
+        # Taking the absolute curvature turns a step toward a saddle into one away from it.
+        step = -axes @ (axes.T @ gradient / (np.abs(curvatures) + 1e-6))
+        expected_gain = -float(gradient @ step)
+        step *= min(1, max(1, np.abs(theta).max()) / np.abs(step).max(initial=1e-12))
+        better = _line_search(model, theta, step, solution.deviance)
+        theta, solution = better or (theta, solution)
+        if better is None or expected_gain < _SMALLEST_GAIN:
+            return Fit(model, theta, solution, converged=expected_gain < 1e3 * _SMALLEST_GAIN)
+    return Fit(model, theta, solution, converged=False)
 
 
-class _Criterion:
-    """Holds the cross products of the data, so that no evaluation passes over the rows."""
-
-    def __init__(self, response: Reals, fixed: Reals, large: Grouping, small: Grouping) -> None:
-        data = np.column_stack([fixed, response])
-        self.df = len(response) - fixed.shape[1]
-        self.large, self.small = large, small
-        self.large_large, self.small_small = large.cross_products(), small.cross_products()
-        self.large_small = (large.matrix().T @ small.matrix()).tocsr()
-        self.large_data, self.small_data = large.matrix().T @ data, small.matrix().T @ data
-        self.data_data = data.T @ data
-
-    def lambdas(self, theta: Reals) -> list[Reals]:
-        """Theta holds the lower triangle of each grouping's Lambda."""
-        matrices = []
-        for grouping in (self.large, self.small):
-            triangle = np.tril_indices(grouping.width)
-            matrices.append(np.zeros((grouping.width, grouping.width)))
-            matrices[-1][triangle], theta = np.split(theta, [len(triangle[0])])
-        return matrices
-
-    def factorise(self, theta: Reals) -> tuple[float, Reals]:
-        """log|L|^2, and the Cholesky factor of what the random effects leave of [X y]'[X y]."""
-        large, small = self.lambdas(theta)
-        large_factors = np.linalg.cholesky(large.T @ self.large_large @ large + np.eye(len(large)))
-        whiten = _block_diagonal(np.linalg.inv(large_factors) @ large.T)
-        scale = _block_diagonal(np.tile(small, (self.small.groups, 1, 1)))
-        coupling = whiten @ self.large_small @ scale
-        own = _block_diagonal(small.T @ self.small_small @ small + np.eye(len(small)))
-        small_factor = linalg.cholesky((own - coupling.T @ coupling).toarray(), lower=True)
-        by_large = whiten @ self.large_data
-        by_small = linalg.solve_triangular(
-            small_factor, scale.T @ self.small_data - coupling.T @ by_large, lower=True
-        )
-        diagonals = np.append(np.diagonal(large_factors, axis1=1, axis2=2), np.diag(small_factor))
-        left = self.data_data - by_large.T @ by_large - by_small.T @ by_small
-        return 2 * float(np.log(diagonals).sum()), np.asarray(np.linalg.cholesky(left), float)
-
-    def deviance(self, theta: Reals) -> float:
-        log_determinant, lower = self.factorise(theta)
-        *fixed, residual = np.diag(lower) ** 2
-        profiled = self.df * (1 + np.log(2 * np.pi * residual / self.df))
-        return float(log_determinant + np.log(fixed).sum() + profiled)
+def starting_point(fit: Fit) -> list[Reals]:
+    """A fit's relative standard deviations, raised so that another fit can move each of them."""
+    deviations = (np.linalg.norm(each, axis=1) for each in fit.model.lambdas(fit.theta))
+    return [np.maximum(each, _SMALLEST_START) for each in deviations]
 
 
-def _block_diagonal(blocks: Reals) -> sparse.csr_array:
-    positions = np.arange(len(blocks) + 1)
-    return sparse.bsr_array((blocks, positions[:-1], positions)).tocsr()
+def _line_search(
+    model: Model, theta: Reals, step: Reals, deviance: float
+) -> tuple[Reals, Solution] | None:
+    for halvings in range(_MOST_HALVINGS):
+        moved = theta + step / 2**halvings
+        if (solution := model.solve(moved)).deviance <= deviance + 1e-9:
+            return moved, solution
+    return None

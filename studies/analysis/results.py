@@ -1,10 +1,11 @@
 """The results of analysing a rating study."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pyarrow as pa
 
-from .factors import Layout
+from .factors import FactorLayout
 from .mixed import MixedModel
 
 
@@ -12,11 +13,22 @@ from .mixed import MixedModel
 class Factorial:
     """The tests of one set of crossed factors, on the ratings that have them all."""
 
-    layout: Layout = field(repr=False)
+    layout: FactorLayout = field(repr=False)
+    mixed: MixedModel | None
     cells: pa.Table
     anova: pa.Table
     follow_ups: pa.Table
     welch: pa.Table
+
+    @cached_property
+    def tables(self) -> dict[str, pa.Table]:
+        """The tables by name, the mixed model's first."""
+        tables = {}
+        if model := self.mixed:
+            tables = {"tests": model.tests, "comparisons": model.comparisons}
+            tables |= {"fixed-effects": model.fixed, "random-effects": model.random}
+        tables |= {"cells": self.cells, "anova": self.anova}
+        return tables | {"follow-ups": self.follow_ups, "welch": self.welch}
 
 
 @dataclass(frozen=True)
@@ -26,28 +38,27 @@ class Analysis:
     summary: str
     main: Factorial | None
     partial: dict[str, Factorial]  # for each factor that only some items have
-    mixed: MixedModel | None
     agreement: pa.Table
     raters: pa.Table
+    excluded: pa.Table
     item_means: pa.Table
+    rater_ids: pa.Table  # the key to the raters' codes, which no report holds
     notes: list[str]
     provenance: dict[str, object]
 
     @property
+    def mixed(self) -> MixedModel | None:
+        """The mixed model of the main factors."""
+        return self.main.mixed if self.main else None
+
+    @property
     def tables(self) -> dict[str, pa.Table]:
-        """The tables by name. A partial factor's end in its own: `anova-sense`."""
-        tables = {}
-        factorials = {"": self.main} | {f"-{name}": each for name, each in self.partial.items()}
-        for suffix, factorial in factorials.items():
-            if factorial:
-                tables[f"cells{suffix}"] = factorial.cells
-                tables[f"anova{suffix}"] = factorial.anova
-                tables[f"follow-ups{suffix}"] = factorial.follow_ups
-                tables[f"welch{suffix}"] = factorial.welch
-        if self.mixed:
-            tables |= {"fixed-effects": self.mixed.fixed, "random-effects": self.mixed.random}
-        others = {"agreement": self.agreement, "raters": self.raters, "item-means": self.item_means}
-        return tables | others
+        """The tables by name. A partial factor's end in its own: `tests-sense`."""
+        tables = dict(self.main.tables) if self.main else {}
+        for factor, factorial in self.partial.items():
+            tables |= {f"{name}-{factor}": table for name, table in factorial.tables.items()}
+        tables |= {"agreement": self.agreement, "raters": self.raters, "excluded": self.excluded}
+        return tables | {"item-means": self.item_means}
 
     def __repr__(self) -> str:
         return f"<Analysis: {self.summary} Tables: {', '.join(self.tables)}>"

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 from statsmodels.stats.weightstats import ttest_ind
 
-from .factors import Layout
-from .ratings import Reals
+from .arrays import Reals
+from .factors import FactorLayout
+from .holm import with_holm
 
 WELCH = pa.schema(
     dict.fromkeys(("held", "factor", "a", "b"), pa.string())
@@ -16,7 +17,7 @@ WELCH = pa.schema(
 )
 
 
-def welch_tests(layout: Layout) -> list[dict[str, Any]]:
+def welch_tests(layout: FactorLayout) -> list[dict[str, Any]]:
     """Each pair of a factor's levels: over all ratings, then at each level of another factor."""
     rows: list[dict[str, Any]] = [
         {"held": label, "factor": factor.name, "a": factor.levels[a], "b": factor.levels[b]}
@@ -25,18 +26,7 @@ def welch_tests(layout: Layout) -> list[dict[str, Any]]:
         for factor in part.factors
         for a, b in combinations(range(len(factor.levels)), 2)
     ]
-    if tested := [row for row in rows if "p" in row]:
-        adjusted = _holm(np.array([row["p"] for row in tested]))
-        for row, p in zip(tested, adjusted, strict=True):
-            row["p_holm"] = p
-    return rows
-
-
-def _holm(p: Reals) -> Reals:
-    # statsmodels' multipletests runs the garbage collector, which costs more than all the tests.
-    order = np.argsort(p)
-    stepped = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(stepped, 1)[np.argsort(order)]
+    return with_holm(rows)
 
 
 def _compare(a: Reals, b: Reals) -> dict[str, Any]:

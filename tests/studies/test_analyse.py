@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from scipy import stats
 
 from themafit.interfaces.cli.main import cli
-from themafit.schema.errors import InputError
+from themafit.schema.errors import InputError, OptionError
 from themafit.stimuli.items import load_items
 from themafit.studies.analysis import reml
 from themafit.studies.analysis.analysis import analyse
@@ -52,7 +53,7 @@ def said(result):
 
 def test_a_latin_square_has_slopes_by_item_and_means_that_eval_reads(sheet, tmp_path):
     result = analyse(sheet, output=tmp_path)
-    assert result.mixed.formula == (
+    assert result.mixed.maximal_formula == (
         "rating ~ condition + (1 + condition | rater) + (1 + condition | item)"
     )
     items = load_items(tmp_path / "item-means.tsv")
@@ -62,11 +63,13 @@ def test_a_latin_square_has_slopes_by_item_and_means_that_eval_reads(sheet, tmp_
     assert items.table["condition"].to_pylist()[:2] == ["odd", "typical"]
 
 
-def test_the_command_prints_the_anova_and_writes_the_report(tmp_path):
+def test_the_command_prints_the_mixed_model_and_writes_the_report(tmp_path):
     arguments = [str(RATINGS), "-o", str(tmp_path), "--format", "json", "--no-slopes"]
     run = CliRunner().invoke(cli, ["analyse", *arguments], catch_exceptions=False)
     assert [row["term"] for row in json.loads(run.stdout)][:3] == ["polysemy", "fit", "frequency"]
+    assert "df_denominator" in run.stdout and "Mixed model" in run.stderr
     page = (tmp_path / "report.html").read_text("utf-8")
+    assert page.index("table-tests") < page.index("table-anova")
     assert page.count("<img") == 4 and "(1 | rater) + (1 | item)" in page
     for name in ("anova.tex", "anova-sense.csv", "fixed-effects.csv", "plot-polysemy-fit.pdf"):
         assert (tmp_path / name).stat().st_size
@@ -88,7 +91,7 @@ def test_the_command_takes_other_column_names(sheet, tmp_path):
 
 
 def test_loading_the_command_imports_no_statistics():
-    script = "import sys, themafit.cli.analyse; sys.exit('scipy' in sys.modules)"
+    script = "import sys, themafit.interfaces.cli.analyse; sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
@@ -148,10 +151,8 @@ def test_a_fit_that_did_not_converge_says_so(sheet, monkeypatch, caplog):
         (lambda s: pd.concat([s, s[:1]]), "line 97, after line 1"),
         (lambda s: s.assign(condition=s.condition.mask(s.index < 2, "Odd")), "only in case"),
         (lambda s: s.drop(columns="condition"), "nothing is tested"),
-        (lambda s: s[s.rater == "r0"], "at least two raters"),
+        (lambda s: s[s.rater == "r0"], "hold only for these raters: 1"),
         (lambda s: s[:2], "no ANOVA"),
-        (lambda s: s.assign(rater=s.index), "each rater has only one rating"),
-        (lambda s: s.assign(rater=s.item), "each rater saw one item"),
         (lambda s: s.assign(rating=(s.condition == "odd") * 1), "leave no variation"),
     ],
 )
@@ -234,3 +235,30 @@ def test_a_label_is_the_same_with_and_without_a_decimal_zero(sheet):
     joined = whole.astype(dict.fromkeys(labels, str))
     joined.loc[joined.index % 3 == 0, labels] += ".0"
     assert same_tests(analyse(joined), analyse(whole))
+
+
+def test_raters_with_one_rating_each_are_no_grouping(sheet):
+    model = analyse(sheet.assign(rater=sheet.index)).mixed
+    assert model.maximal_formula == "rating ~ condition + (1 + condition | item)"
+
+
+def test_without_any_grouping_the_test_is_students(sheet):
+    single = sheet[sheet.rater == "r0"]
+    (row,) = analyse(single).tables["tests"].to_pylist()
+    expected = stats.ttest_ind(*(ratings for _, ratings in single.groupby("condition").rating))
+    assert (row["df_denominator"], row["p"]) == pytest.approx((6, expected.pvalue))
+
+
+def test_the_reference_level_changes_the_estimates_and_no_test(sheet):
+    plain, turned = analyse(sheet), analyse(sheet, reference={"Condition": "TYPICAL"})
+    before, after = (result.mixed.fixed.to_pylist()[1] for result in (plain, turned))
+    assert after["term"] == "condition (odd - typical)"
+    assert (after["estimate"], after["p"]) == pytest.approx((-before["estimate"], before["p"]))
+    with pytest.raises(OptionError, match="Choose from: odd, typical"):
+        analyse(sheet, reference={"condition": "usual"})
+
+
+def test_a_comparison_that_needs_an_empty_cell_is_not_made(crossed):
+    gapped = crossed[(crossed.condition != "odd") | (crossed.voice != "active")]
+    tested = {row["held"] for row in analyse(gapped).mixed.comparisons.to_pylist() if row["p"]}
+    assert tested == {"condition = typical", "voice = passive"}

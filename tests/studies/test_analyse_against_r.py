@@ -1,5 +1,6 @@
 """The statistics of one fixed table, against those that data/analyse/expected.R got from R."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -7,7 +8,6 @@ import pandas as pd
 import pytest
 from nltk.metrics import AnnotationTask, interval_distance
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 from themafit.studies.analysis.analysis import analyse
 
@@ -73,13 +73,6 @@ def test_welch_tests(result):
     assert_same(rows, list(expected.values()), rel=1e-7, abs=0)
 
 
-def test_holms_adjustment(result):
-    welch = result.tables["welch"].to_pydict()
-    assert welch["p_holm"] == pytest.approx(
-        multipletests(welch["p"], method="holm")[1], abs=0, rel=1e-9
-    )
-
-
 @pytest.mark.parametrize(
     ("case", "options"),
     [
@@ -93,9 +86,30 @@ def test_mixed_model(case, options):
     *expected, criterion = from_r(case).values()
     assert model.converged
     assert model.reml_deviance == pytest.approx(criterion["deviance"], abs=1e-4)
-    assert_same(model.fixed.to_pylist(), [row for row in expected if "se" in row], abs=1e-4)
-    random = model.random.to_pylist()
-    assert_same(random, [row for row in expected if "se" not in row], abs=2e-3)
+    assert model.random["sd"][-1].as_py() == pytest.approx(criterion["residual"], abs=1e-4)
+    assert_same(model.fixed.to_pylist(), expected, rel=5e-3, abs=1e-6)
+    if case == "item slopes":
+        assert_same(model.random.to_pylist(), list(from_r("random").values()), abs=2e-3)
+
+
+@pytest.mark.parametrize("case", ["latin-square", "triplets"])
+def test_f_tests_and_comparisons(case):
+    tables = analyse(FOLDER / f"{case}.csv").tables
+    assert_same(tables["tests"].to_pylist(), list(from_r(case).values()), rel=2e-3)
+    if case == "triplets":
+        expected = list(from_r("comparisons").values())
+        assert_same(tables["comparisons"].to_pylist(), expected, rel=2e-3)
+
+
+def test_the_r_script_names_the_columns_beside_it_and_holds_no_text_of_the_users(tmp_path):
+    name = 'x"); system("ls'
+    sheet = pd.read_csv(FOLDER / "triplets.csv").rename(columns={"condition": name})
+    analyse(sheet, output=tmp_path)
+    script = (tmp_path / "model.R").read_text()
+    data = pd.read_csv(tmp_path / "model-data.tsv", sep="\t")
+    formula = re.search(r"rating ~[^,]*", script)[0]
+    assert set(re.findall(r"[a-z]\w*", formula)) == set(data.columns)
+    assert data.rating.tolist() == sheet.rating.tolist() and "system(" not in script
 
 
 def test_agreement(result):

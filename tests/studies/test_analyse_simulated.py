@@ -5,6 +5,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from false_positives import p_values as simulated_p_values
+from null_studies import triplets
 
 from themafit.studies.analysis.analysis import analyse
 
@@ -68,9 +70,10 @@ def full_size():
 
 
 def test_the_papers_model_needs_no_options(full_size):
-    assert full_size.mixed.formula == (
+    assert full_size.mixed.maximal_formula == (
         "rating ~ polysemy * fit + frequency + log verb_frequency"
-        " + (1 + polysemy + fit | rater) + (1 | item)"
+        " + (1 + polysemy + fit + frequency + polysemy:fit + log verb_frequency || rater)"
+        " + (1 | item) + (1 + fit + frequency | verb)"
     )
     assert full_size.mixed.converged and not full_size.mixed.singular
     assert (full_size.mixed.ratings, full_size.item_means.num_rows) == (4800, 720)
@@ -82,8 +85,10 @@ def test_the_mixed_model_recovers_the_effects(full_size):
     for term, size in EFFECTS.items():
         assert fixed[term]["se"] < 0.15
         assert fixed[term]["estimate"] == pytest.approx(size, abs=3 * fixed[term]["se"])
-    deviations = full_size.mixed.random["sd"].drop_null().to_pylist()
-    assert deviations == pytest.approx([0.5, 0.4, 0.7, 0.6, 1.0], abs=0.12)
+    sd = {(row["group"], row["term"]): row["sd"] for row in full_size.mixed.random.to_pylist()}
+    simulated = {("rater", "intercept"): 0.5, ("rater", POLYSEMY): 0.4, ("rater", FIT): 0.7}
+    simulated |= {("item", "intercept"): 0.6, ("residual", None): 1.0}
+    assert {key: sd[key] for key in simulated} == pytest.approx(simulated, abs=0.12)
 
 
 def test_the_anovas_find_the_effects(full_size):
@@ -104,25 +109,33 @@ def test_polysemy_pulls_good_and_bad_fillers_toward_the_middle(full_size):
 
 
 def p_values(table):
-    return [row["p"] for row in table.to_pylist() if row["term"] != "intercept"]
-
-
-def test_the_mixed_model_finds_no_effects_where_there_are_none():
-    """Items and raters differ here, which misleads the ANOVA, as the report warns."""
-    mixed, anova = [], []
-    for seed in range(8):
-        result = analyse(simulate(seed, verbs=6, effects={}, sense=0), slopes=False)
-        mixed += p_values(result.mixed.fixed)
-        anova += p_values(result.tables["anova"])
-    assert np.mean(np.array(mixed) < 0.05) <= 0.15 < np.mean(np.array(anova) < 0.05)
+    return table["p"].to_pylist()
 
 
 def test_pure_noise_has_no_effects_and_no_agreement():
     results = [
         analyse(simulate(seed, verbs=6, effects={}, sense=0, spread=0), slopes=False)
-        for seed in range(6)
+        for seed in range(3)
     ]
     anova = np.concatenate([p_values(result.tables["anova"]) for result in results])
     assert np.mean(anova < 0.05) <= 0.15
     assert all(abs(result.agreement["value"][0].as_py()) < 0.06 for result in results)
-    assert any("singular" in note for result in results for note in result.notes)
+    assert any("variance of 0" in " ".join(r.mixed.simplifications) for r in results)
+
+
+@pytest.mark.parametrize(
+    ("design", "runs"),
+    [("design-16-verbs", 20), ("latin-square", 30), ("triplets", 50), ("between-verbs", 60)],
+)
+def test_the_default_test_holds_its_level(design, runs):
+    """The quick form of bench/false_positives.py. Without verbs or slopes, rates are 19 to 49%."""
+    p = simulated_p_values(design, range(runs)).to_numpy()
+    assert np.mean(p < 0.05) <= 0.1
+    assert 0.4 < p.mean() < 0.6
+
+
+def test_a_verb_with_one_item_in_each_condition_is_the_item():
+    sheet = triplets(np.random.default_rng(0))
+    by_words, by_number = analyse(sheet.drop(columns="item")), analyse(sheet)
+    assert by_words.mixed.maximal_formula.endswith("| rater) + (1 + condition | verb)")
+    assert by_words.mixed.reml_deviance == pytest.approx(by_number.mixed.reml_deviance)

@@ -1,6 +1,7 @@
-# R's statistics for ratings.csv, which is simulated, unbalanced and unequal in variance.
+# R's statistics for ratings.csv, which is simulated, unbalanced and unequal in variance, and for
+# latin-square.csv and triplets.csv, which bench/null_studies.py simulated with the seeds 0 and 6.
 # In this folder: Rscript expected.R > expected.tsv
-suppressMessages({library(car); library(lme4)})
+suppressMessages({library(car); library(lmerTest)})
 
 all <- read.csv("ratings.csv", na.strings = "", stringsAsFactors = TRUE)
 all$sense <- factor(all$sense)
@@ -10,7 +11,8 @@ say <- function(case, row, ...) {
   values <- c(...)
   cat(sprintf("%s\t%s\t%s\t%.10g\n", case, row, names(values), values), sep = "")
 }
-cat(sprintf("# R %s, car %s, lme4 %s\n", getRversion(), packageVersion("car"), packageVersion("lme4")))
+cat(sprintf("# R %s, car %s, lme4 %s, lmerTest %s\n", getRversion(), packageVersion("car"),
+            packageVersion("lme4"), packageVersion("lmerTest")))
 
 say_anova <- function(case, formula, data) {
   model <- lm(formula, droplevels(data))
@@ -55,17 +57,44 @@ centred <- function(factor, level) (factor == level) - 1 / nlevels(factor)
 coded <- with(d, data.frame(
   rating, rater, item, verb, polysemy = centred(polysemy, "polysemous"), fit = centred(fit, "good"),
   frequency = centred(frequency, "rare"), log = log(verb_frequency) - mean(log(verb_frequency))))
-say_mixed <- function(case, formula) {
-  model <- lmer(formula, coded, control = lmerControl("bobyqa"))
+control <- lmerControl("bobyqa")
+say_mixed <- function(case, model) {
   fixed <- coef(summary(model))
-  for (term in rownames(fixed)) say(case, term, estimate = fixed[term, 1], se = fixed[term, 2])
-  random <- as.data.frame(VarCorr(model))
-  for (i in seq_len(nrow(random))) {
-    row <- paste(na.omit(c(random$grp[i], random$var1[i], random$var2[i])), collapse = " ")
-    say(case, row, setNames(random$sdcor[i], if (is.na(random$var2[i])) "sd" else "correlation"))
+  for (term in rownames(fixed)) {
+    say(case, term, estimate = fixed[term, 1], se = fixed[term, 2], df = fixed[term, 3],
+        p = fixed[term, 5])
   }
-  say(case, "model", deviance = REMLcrit(model))
+  say(case, "model", deviance = REMLcrit(model), residual = sigma(model))
 }
-say_mixed("slopes", rating ~ polysemy * fit + frequency + log + (polysemy + fit | rater) + (1 | item))
-say_mixed("intercepts", rating ~ polysemy * fit + frequency + log + (1 | rater) + (1 | item))
-say_mixed("item slopes", rating ~ fit + (fit | rater) + (fit | verb))
+# themafit drops two of these slopes, whose variances are 0.
+say_mixed("slopes", lmer(rating ~ polysemy * fit + frequency + log + (1 | item) +
+  (polysemy * fit + frequency + log || rater) + (fit + frequency || verb), coded, control = control))
+say_mixed("intercepts", lmer(rating ~ polysemy * fit + frequency + log + (1 | rater) + (1 | item) +
+  (1 | verb), coded, control = control))
+model <- lmer(rating ~ fit + (fit | rater) + (fit | verb), coded, control = control)
+say_mixed("item slopes", model)
+random <- as.data.frame(VarCorr(model))
+for (i in seq_len(nrow(random))) {
+  say("random", i, setNames(random$sdcor[i], if (is.na(random$var2[i])) "sd" else "correlation"))
+}
+
+say_tests <- function(case, model) {
+  tests <- anova(model)
+  for (term in rownames(tests)) {
+    say(case, term, df = tests[term, "NumDF"], df_denominator = tests[term, "DenDF"],
+        F = tests[term, "F value"], p = tests[term, "Pr(>F)"])
+  }
+}
+square <- read.csv("latin-square.csv")
+say_tests("latin-square", lmer(rating ~ voice * animacy + (voice * animacy | rater) +
+  (voice * animacy | item), square, control = control))
+triplets <- read.csv("triplets.csv", stringsAsFactors = TRUE)
+model <- lmer(rating ~ condition + (condition | rater) + (condition | item), triplets,
+              control = control)
+say_tests("triplets", model)
+pairs <- difflsmeans(model)
+holm <- p.adjust(pairs[["Pr(>|t|)"]], "holm")
+for (i in seq_len(nrow(pairs))) {
+  say("comparisons", rownames(pairs)[i], estimate = pairs$Estimate[i], df = pairs$df[i],
+      ci_low = pairs$lower[i], ci_high = pairs$upper[i], p_holm = holm[i])
+}
