@@ -1,6 +1,5 @@
 """Looking up the senses of nouns and verbs."""
 
-import os
 import re
 from collections import defaultdict
 from functools import cache, cached_property
@@ -114,8 +113,8 @@ class WordNet:
 
 
 @cache
-def load_wordnet(folder: str | os.PathLike[str] | None = None) -> WordNet:
+def load_wordnet(folder: str | None = None) -> WordNet:
     """The copy that ships with themafit, or the database in a folder."""
     if folder is None:
         return WordNet(pq.ParquetFile(BUILT_IN).read(), "3.0")
-    return WordNet(read_database(Path(folder).expanduser()), os.fspath(folder))
+    return WordNet(read_database(Path(folder).expanduser()), folder)
