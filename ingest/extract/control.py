@@ -55,7 +55,7 @@ def find_controllers(
         ~despite_object,
         despite_object | ~(has_object | trees.listed(heads, "no_control")),
     )
-    by_object = verbs[has_object & ~despite_object & ~passive]
+    by_object = verbs[has_object & ~despite_object & ~passive & trees.language.objects_control]
     clauses.has_subject[by_object] = True
     which, link = join(trees.head[by_object], objects.head)
     return Links.between(by_object[which], Label.NSUBJ, objects.dependent[link]), verbs[by_subject]

@@ -75,14 +75,17 @@ def _labels(sentences: Sentences, scheme: Scheme) -> Array:
 
 
 def _name_relations(trees: Trees, links: Links, markers: Markers, times: Array) -> LinkOccurrences:
-    """Add the marker to each oblique's relation. `times` are the tokens labelled `obl:tmod`."""
+    """Add its marker to each oblique's relation. `times` are the tokens labelled `obl:tmod`."""
     names = [label.relation for label in Label]
     relation = links.label.astype(np.int32)
     for label in (Label.OBL, Label.NMOD):
         at = where(links.is_labelled(label))
         relation[at] = len(names) + markers.number[links.phrase[at]]
         names += [f"{label.spelling}:{name}".removesuffix(":") for name in markers.names]
-    if len(times):  # Russian "утром" (in the morning) is instrumental, but no instrument
+    if markers.first_adposition > 1:  # the file has cases
+        nouns = links.dependent[links.is_labelled(Label.OBL) & markers.is_case(links.phrase)]
+        times = np.append(times, nouns[trees.listed(nouns, "time_nouns")])
+    if len(times):  # Russian "in the morning" is instrumental, but no instrument
         roles = trees.language.roles
         taken = {name for role in _ROLES_WITHOUT_TIMES for name in roles.get(role, ())}
         in_role = np.array([name in taken for name in names]).take(relation)

@@ -98,7 +98,9 @@ def _lemmas(fields: Mapping[str, pa.Array], language: Language) -> tuple[pa.Arra
     lemmas = pc.if_else(lacking, form, given)
     for separator in language.lemma_separators:  # Dutch uit_leggen, Finnish elin#aika
         within_word = pc.invert(pc.match_substring(form, separator))
-        hyphenated = pc.and_not(pc.match_substring(form, "-"), pc.match_substring(lemmas, "-"))
+        hyphenated = pc.and_not(
+            pc.match_substring_regex(form, ".-."), pc.match_substring(lemmas, "-")
+        )
         with_hyphen = pc.replace_substring(lemmas, separator, "-", max_replacements=1)
         joined = pc.replace_substring(pc.if_else(hyphenated, with_hyphen, lemmas), separator, "")
         lemmas = pc.if_else(within_word, joined, lemmas)

@@ -49,6 +49,7 @@ class Language:
     passive_participles: bool = False
     present_participle_suffix: str = ""
     bare_relatives: bool = False
+    objects_control: bool = True
     noun_tags: Words = ()
     lemmas: Mapping[str, Words] = field(default_factory=dict)
 

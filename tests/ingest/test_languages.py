@@ -53,6 +53,8 @@ fr | rire nsubj enfant | clown/NOUN/3/nsubj:caus faire/AUX/3/aux:caus rire/VERB/
 it | dormire obl:in letto | dormire/VERB/0/root nel=in/ADP/3/case letto/NOUN/1/obl
 ru | писать nsubj поэт, писать obl:ins перо | писать/VERB/0/root/Voice=Pass поэт/NOUN/1/obl/Animacy=Anim|Case=Ins перо/NOUN/1/obl/Case=Ins
 ru | писать obl:tmod утро | писать/VERB/0/root утро/NOUN/1/obl:tmod/Case=Ins
+ru | писать obl:tmod вечер | писать/VERB/0/root вечер/NOUN/1/obl/Case=Ins
+hi | चाहना obj फ़िल्म | फ़िल्म/NOUN/3/obj देखना/VERB/3/xcomp चाहना/VERB/0/root
 fi | lukea obj kirja | lukea/VERB/2/acl/VerbForm=Part|Voice=Pass kirja/NOUN/0/root
 tr | yaz nsubj ışıl, yaz obj şiir | Şiir/NOUN/4/nsubj Işıl/PROPN/3/nmod:poss tarafından=taraf/NOUN/4/obl yaz/VERB/0/root/Voice=Pass
 tr | iptal et obj maç | maç/NOUN/2/obj İptal/NOUN/0/root et/VERB/2/compound:lvc
