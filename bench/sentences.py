@@ -10,6 +10,7 @@ model-written and model-labelled: the repairs were made on `development`, and no
 import argparse
 import csv
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -18,16 +19,18 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from lemminflect import getAllLemmas
+from lemminflect import getAllLemmas, getInflection
 
 from themafit.scoring.roles import SYNTACTIC
 from themafit.stimuli import published
+from themafit.stimuli.items import load_items
 from themafit.stimuli.sentences.marking import read_stimulus
 from themafit.stimuli.sentences.parser import DEFAULT_MODEL, Parser
 from themafit.stimuli.sentences.rows import Row, find_rows
 
 STIMULI = Path(__file__).parent / "stimuli"
 DTFIT_ROLES = {"SUBJECT": "agent", "VERB": "verb", "OBJECT": "patient"}
+VERB_FORMS = {"base": "VB", "present": "VBZ", "past": "VBD", "participle": "VBN", "ing": "VBG"}
 PARSE_ALONE = (
     "import spacy, sys; "
     "list(spacy.load(sys.argv[1], exclude=['ner']).pipe(open(sys.argv[2]).read().splitlines()))"
@@ -86,11 +89,27 @@ def own(name: str) -> list[Case]:
     ]
 
 
+def generated(per_frame: int = 40) -> list[Case]:
+    """The frames of bench/stimuli, filled at random with words of McRae's and DTFit's sets."""
+    rows = [row for name in ("mcrae", "dtfit") for row in load_items(name).table.to_pylist()]
+    verbs = sorted({row["verb"].removesuffix("-v") for row in rows})
+    nouns = sorted({row["filler"].removesuffix("-n") for row in rows})
+    choose, cases = random.Random(0).choice, []
+    for row in _table(STIMULI / "frames.tsv", "\t") * per_frame:
+        roles = {role: choose(nouns) for role in SYNTACTIC if f"{{{role}" in row["frame"]}
+        forms = roles | {f"{role}s": getInflection(n, "NNS")[0] for role, n in roles.items()}
+        roles["verb"] = choose(verbs)
+        forms |= {name: getInflection(roles["verb"], tag)[0] for name, tag in VERB_FORMS.items()}
+        cases.append(Case(row["frame"].format_map(forms), roles, slot=row["slot"]))
+    return cases
+
+
 SETS = {
     "chow": chow,
     "dtfit": lambda: whole_events("dtfit"),
     "dtfit-others": lambda: whole_events("dtfit-instruments", "dtfit-locations", "dtfit-times"),
     "pep3k": lambda: whole_events("pep3k"),
+    "generated": generated,
     "development": lambda: own("development"),
     "held-out": lambda: own("held-out"),
 }

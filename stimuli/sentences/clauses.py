@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ...ingest.extract.in_memory import AnalysedSentence, analyse_conllu
 from .english import PHASE_VERBS
-from .repairs import stranded_preposition
+from .gaps import RELATIVE_PRONOUNS, find_gap
 from .tree import SUBJECTS, Token, Tree
 
 _CORE_RELATIONS = ("nsubj", "obj", "iobj")
@@ -51,6 +51,8 @@ def find_clauses(trees: Sequence[Tree], language: str) -> list[Clauses]:
     if language == "en":
         for tree, clauses in zip(trees, found, strict=True):
             for clause in clauses.values():
+                if clause.verb.label == "relcl":
+                    _add_antecedent(tree, clauses, clause)
                 _add_understood_nouns(tree, clauses, clause)
     return found
 
@@ -97,15 +99,31 @@ def _clauses(tree: Tree, sentence: AnalysedSentence) -> Clauses:
     return clauses
 
 
+def _add_antecedent(tree: Tree, clauses: Clauses, clause: Clause) -> None:
+    """Place the noun of a relative clause whose gap is after a preposition, or further down."""
+    verb, noun = clause.verb, tree[clause.verb.head]
+    if any(token.lower == "where" for token in tree.children(verb)):
+        clause.add("obl:in", [noun])
+        return
+    own = [t for t in tree.tokens[noun.place : verb.place] if t.tag[0] == "W" or t.lower == "that"]
+    if own and own[0].lower not in RELATIVE_PRONOUNS:
+        return
+    gap = (tree[own[0].head], own[0].label) if own else find_gap(tree, verb, noun)
+    if gap is None or gap[0] is verb:
+        return
+    head, label = gap
+    relation = {"dobj": "obj", "nsubjpass": "obj", "nsubj": "nsubj", "dative": "iobj"}.get(label)
+    if label == "pobj":
+        relation = "nsubj" if head.label == "agent" else f"obl:{head.lower}"
+        head = tree[head.head]
+    if relation and head.place in clauses:
+        clause.participants = [each for each in clause.participants if each.noun is not noun]
+        clauses[head.place].add(relation, [noun])
+
+
 def _add_understood_nouns(tree: Tree, clauses: Clauses, clause: Clause) -> None:
     """Add the participants that a reader supplies, and that a corpus's counts can do without."""
     verb, head = clause.verb, tree[clause.verb.head]
-    preposition = stranded_preposition(tree, verb)
-    if (
-        preposition and verb.label == "relcl" and not tree.children(preposition)
-    ):  # the pen the poet wrote with
-        clause.participants = [each for each in clause.participants if each.noun is not head]
-        clause.add("nsubj" if preposition.label == "agent" else f"obl:{preposition.lower}", [head])
     if verb.label == "csubj" and head.lemma == "be":  # what he mended was the coat
         for pronoun in tree.children(verb, "nsubj", "dobj"):
             if pronoun.lower in ("what", "who"):

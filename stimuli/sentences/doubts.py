@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from .clauses import Clause
-from .repairs import stranded_preposition
-from .tree import AUXILIARIES, Token, Tree
+from .english import is_time
+from .gaps import stranded_preposition
+from .tree import AUXILIARIES, SUBJECTS, Token, Tree
 
 
 def noun_doubts(tree: Tree, participant: Token, written: Token) -> Iterator[str]:
@@ -29,16 +30,32 @@ def clause_doubts(
     negators = [t for t in tree.tokens[:last] if t.lower == "no" and t.head in places.values()]
     if (clause.negated or negators) and "verb" in places:
         yield "the negation is ignored"
+    if not tree.faults:
+        yield from _unplaced_nouns(tree, clause)
     if "obl:by" in places and not clause.nouns("obj") and verb.lower.endswith("ed"):
-        yield f"{verb.text!r} is read as active; it may be passive"
+        yield f"{verb.text!r} is read as active, but may be passive"
     if critical and critical.place >= verb.place:
         yield from _settled_later(tree, clause, critical)
+
+
+def _unplaced_nouns(tree: Tree, clause: Clause) -> Iterator[str]:
+    """Earlier nouns that the clause should have a role for."""
+    verb, earlier = clause.verb, tree.tokens[: clause.verb.place]
+    has_agent = clause.passive or clause.nouns("nsubj") or tree.child(verb, *SUBJECTS)
+    if not has_agent and verb.label != "ROOT" and any(token.is_nominal for token in earlier):
+        yield f"no agent of {verb.text!r} was found"
+    placed = {participant.noun for participant in clause.participants}
+    antecedent = tree[verb.head]
+    if verb.label == "relcl" and antecedent.is_noun and antecedent not in placed:
+        elsewhere = tree.child(verb, "xcomp", "ccomp") or any(t.lower == "whose" for t in earlier)
+        if not (elsewhere or is_time(antecedent.lemma)):
+            yield f"no role was found for {antecedent.text!r}"
 
 
 def _settled_later(tree: Tree, clause: Clause, critical: Token) -> Iterator[str]:
     """Where the roles rest on words that the reader has not yet seen."""
     verb = clause.verb
-    is_reduced = clause.passive and not tree.child(verb, *AUXILIARIES) and verb.label != "conj"
+    is_reduced = clause.passive and not tree.child(verb, *AUXILIARIES) and tree[verb.head].is_noun
     if is_reduced and critical is verb and verb.lower.endswith("ed"):
         yield f"at {verb.text!r}, a reader may still take {tree[verb.head].text!r} for the agent"
     preposition = stranded_preposition(tree, verb)

@@ -31,6 +31,11 @@ def _lemmas(form: str) -> dict[str, tuple[str, ...]]:
     return found
 
 
+def is_time(lemma: str) -> bool:
+    """Whether a noun names a time, such as `morning` or `Monday`."""
+    return lemma.lower() in TIME_NOUNS
+
+
 def can_be_noun(form: str) -> bool:
     """A word that the dictionary lacks is taken for a noun, unless it ends like a past tense."""
     return "NOUN" in _lemmas(form) or not (_lemmas(form) or form.endswith(("ed", "ly")))

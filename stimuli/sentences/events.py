@@ -7,9 +7,9 @@ from ...schema.words import EVENT
 from .clauses import Clause, Clauses, Participant, main_clause
 from .doubts import clause_doubts, noun_doubts
 from .english import MANNER_NOUNS, PREPOSITIONAL_VERBS, TIME_NOUNS, TRANSFER_VERBS
+from .gaps import stranded_preposition
 from .phrases import noun_text, quantified_noun, verb_text
 from .records import VERB, Event
-from .repairs import stranded_preposition
 from .tree import AUXILIARIES, Token, Tree
 
 
@@ -30,7 +30,7 @@ class ParsedSentence:
         event.slot = EVENT
         others = self.tree.children(clause.verb, "ccomp", "conj")
         if other := next((verb for verb in others if verb.place in self.clauses), None):
-            event.checks.append(f"the clause of {other.text!r} is not scored; star a word of it")
+            event.checks.append(f"the clause of {other.text!r} is not scored (star a word of it)")
         if len(event.words) == 1:
             event.failure = f"no participant of {clause.verb.text!r} was found"
         return event

@@ -70,6 +70,13 @@ def _verb_faults(tree: Tree, verb: Token) -> Iterator[str]:
         yield f"{verb.text!r} has no subject"
     elif verb.label == "ROOT" and not finite and (has_subject or verb.tag != "VB"):
         yield "no main verb was found"
+    if (
+        verb.label == "ROOT"
+        and not tree.is_cut_off
+        and tree[0].label == "mark"
+        and tree[0].head == verb.place
+    ):
+        yield "no main clause was found"
     if len(subjects) > 1:
         yield f"{verb.text!r} has two subjects"
     if len(tree.children(verb, "dobj")) > 1:

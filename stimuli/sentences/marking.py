@@ -105,7 +105,9 @@ def _locate(text: str, word: str, starred: list[Span], word_number: int | None) 
             return Stimulus(text, problem=f"the critical word {word!r} is not the starred word")
     places = [p for p in places if word_number_at(text, p[0]) == word_number] or places
     if len(places) > 1:
-        check = f"{word!r} occurs {len(places)} times and the last is scored; star the one you mean"
+        check = (
+            f"{word!r} occurs {len(places)} times and the last is scored (star the one you mean)"
+        )
         return Stimulus(text, places[-1], (check,))
     if places:
         return Stimulus(text, places[0])

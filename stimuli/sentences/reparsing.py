@@ -18,6 +18,7 @@ _STAND_IN_VERBS = {
     for kind, forms in {
         "plain": "eat eat eats ate eaten eating",
         "clause": "know know knows knew known knowing",
+        "intransitive": "arrive arrive arrives arrived arrived arriving",
         "transfer": "give give gives gave given giving",
     }.items()
 }
@@ -68,7 +69,7 @@ def _plain_attempt(tree: Tree) -> Attempt:
 
 def further_attempts(tree: Tree) -> list[Attempt]:
     """Guesses at what else was misread: one tag, or one place where a clause begins."""
-    guesses = [*_other_tags(tree), *_clause_boundaries(tree)]
+    guesses = [*_clause_boundaries(tree), *_other_tags(tree)]
     return guesses[:MAX_GUESSES]
 
 
@@ -122,10 +123,23 @@ def _as_reduced_relative(tree: Tree, verb: Token) -> Attempt:
     """ "The horse [that was] raced past the barn fell": the main verb comes later."""
     copy = Tree([replace(each) for each in tree])
     retag(copy[verb.place], "VBN")
-    for later in copy.tokens[verb.place + 1 :]:
-        if later.tag == "VBN" and copy[later.place - 1].is_noun:
-            retag(later, "VBD")
-    return _with_words(_plain_attempt(copy), verb.place, "who", "was")
+    return _with_words(_with_later_main_verb(copy, verb.place + 1), verb.place, "who", "was")
+
+
+def _with_later_main_verb(tree: Tree, start: int) -> Attempt:
+    """The first past form after `start` that follows a noun or a preposition is the main verb."""
+    copy = Tree([replace(each) for each in tree])
+    for verb in copy.tokens[start:]:
+        before, after = copy[verb.place - 1], copy[verb.place + 1]
+        if verb.tag in ("VBD", "VBN") and (before.is_nominal or before.tag in ("IN", "TO")):
+            if verb.pos != "VERB" or after.lower == "by":
+                break
+            retag(verb, "VBD")
+            words = list(_plain_attempt(copy).words)
+            if after.pos in ("PUNCT", "ADP", "ADV"):
+                words[verb.place] = _STAND_IN_VERBS["intransitive"]["VBD"]
+            return Attempt(copy.tokens, tuple(words))
+    return _plain_attempt(copy)
 
 
 def _other_tags(tree: Tree) -> Iterator[Attempt]:
@@ -134,9 +148,8 @@ def _other_tags(tree: Tree) -> Iterator[Attempt]:
         follows_noun = before.is_nominal or before.tag in ("WDT", "RB")
         if token.tag == "VBD" and before.is_noun and tree[token.place + 1].pos == "ADP":
             yield _as_reduced_relative(tree, token)
-        elif token.tag == "VBN" and (follows_noun or before.pos == "ADP"):
-            if tree[token.place + 1].lower != "by":
-                yield _with_tag(tree, token, "VBD")
+        elif token.tag == "VBN" and (before.is_nominal or before.tag in ("IN", "TO")):
+            yield _with_later_main_verb(tree, token.place)
         elif not token.is_verb and tag and (follows_noun or before.is_verb):
             if tag != "VBP" or before.tag != "NN" or _follows_auxiliary(tree, token):
                 yield _with_tag(
@@ -152,7 +165,6 @@ def _follows_auxiliary(tree: Tree, token: Token) -> bool:
 
 def _clause_boundaries(tree: Tree) -> Iterator[Attempt]:
     """ "The banker [whom] the barber praised", and "While the man hunted [,] the deer ran"."""
-    plain = _plain_attempt(tree)
     subordinate = tree[0].pos == "SCONJ" or tree[0].label == "mark"
     for token in tree.tokens[1:]:
         before = tree[token.place - 1]
@@ -164,4 +176,8 @@ def _clause_boundaries(tree: Tree) -> Iterator[Attempt]:
         if before.pos == "NOUN":
             options.append("whom")
         for word in options:
-            yield _with_words(plain, token.place, word)
+            yield _with_words(
+                _with_later_main_verb(tree, token.place) if word == "," else _plain_attempt(tree),
+                token.place,
+                word,
+            )

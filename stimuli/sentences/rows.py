@@ -100,7 +100,9 @@ def _event(stimulus: Stimulus, sentences: list[tuple[int, ParsedSentence]]) -> E
             t.is_noun and t.place not in event.places.values() for t in earlier
         )
         if word.lower() in _THIRD_PERSON and has_antecedent:
-            event.checks.append(f"{word!r} stays a pronoun; to use its noun, write that as {slot}")
+            event.checks.append(
+                f"{word!r} stays a pronoun (write its noun under {slot} to use that)"
+            )
     return event
 
 

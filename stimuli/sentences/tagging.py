@@ -64,7 +64,7 @@ def correct_tags(tree: Tree) -> bool:
         if tag and tag != token.tag:
             retag(token, tag)
             changed = True
-    return _supply_finite_verb(tree) or changed
+    return _supply_finite_verb(tree) or _supply_verb_of_question(tree) or changed
 
 
 def breaks_tagging_rules(tree: Tree) -> bool:
@@ -84,7 +84,11 @@ def _is_determiner(tree: Tree, token: Token) -> bool:
     if token.lower in ("which", "what"):  # not "the letter which arrived"
         before, after = tree[token.place - 1], tree[token.place + 2]
         opens_clause = after.lower in _PHRASE_OPENERS or after.is_verb or after.is_nominal
-        asks = before.is_verb or token.place == 0
+        asks = (
+            before.is_verb
+            or token.place == 0
+            or (token.label == "det" and tree[token.head].is_noun)
+        )
         return asks and opens_clause and (token.lower == "which" or token.label == "det")
     return token.lower in _ARTICLES or token.lower == "his" or token.tag == "POS"
 
@@ -194,3 +198,18 @@ def _supply_finite_verb(tree: Tree) -> bool:
     if not (subject := _before(tree, verb)).is_nominal:
         retag(subject, noun_tag(subject))
     return True
+
+
+def _supply_verb_of_question(tree: Tree) -> bool:
+    """In "Which nail is the carpenter hammering?", a main verb follows the subject."""
+    if tree.tokens[-1].text != "?" or any(t.pos == "VERB" and t.lower not in _DO for t in tree):
+        return False
+    auxiliary = next((t for t in tree if t.tag == "MD" or t.lower in _DO | _BE | _HAVE), None)
+    if auxiliary is None:
+        return False
+    form = "VBG" if auxiliary.lower in _BE else "VBD" if auxiliary.lower in _HAVE else "VB"
+    for token in tree.tokens[auxiliary.place + 2 :]:
+        if form in verb_tags(token.lower) and _before(tree, token).is_nominal:
+            retag(token, "VBN" if form == "VBD" else form)
+            return True
+    return False
