@@ -94,6 +94,7 @@ def generated(per_frame: int = 40) -> list[Case]:
     rows = [row for name in ("mcrae", "dtfit") for row in load_items(name).table.to_pylist()]
     verbs = sorted({row["verb"].removesuffix("-v") for row in rows})
     nouns = sorted({row["filler"].removesuffix("-n") for row in rows})
+    nouns = [noun for noun in nouns if getAllLemmas(noun).get("NOUN") == (noun,)]
     choose, cases = random.Random(0).choice, []
     for row in _table(STIMULI / "frames.tsv", "\t") * per_frame:
         roles = {role: choose(nouns) for role in SYNTACTIC if f"{{{role}" in row["frame"]}
@@ -117,7 +118,8 @@ SETS = {
 
 def _lemmas(text: str) -> set[str]:
     words = text.lower().replace("_", " ").split()
-    return {*words, *(lemma for w in words for some in getAllLemmas(w).values() for lemma in some)}
+    lemmas = {lemma for word in words for some in getAllLemmas(word).values() for lemma in some}
+    return lemmas | {word.removesuffix(ending) for word in words for ending in ("", "s", "es", "d")}
 
 
 def is_right(case: Case, row: Row) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from .clauses import Clause
-from .english import is_time
+from .english import CONTENT_NOUNS, is_time
 from .gaps import stranded_preposition
 from .tree import AUXILIARIES, SUBJECTS, Token, Tree
 
@@ -42,10 +42,18 @@ def _unplaced_nouns(tree: Tree, clause: Clause) -> Iterator[str]:
     """Earlier nouns that the clause should have a role for."""
     verb, earlier = clause.verb, tree.tokens[: clause.verb.place]
     has_agent = clause.passive or clause.nouns("nsubj") or tree.child(verb, *SUBJECTS)
-    if not has_agent and verb.label != "ROOT" and any(token.is_nominal for token in earlier):
+    if (
+        not has_agent
+        and verb.label != "ROOT"
+        and not clause.nouns("obl:with")
+        and any(token.is_nominal for token in earlier)
+    ):
         yield f"no agent of {verb.text!r} was found"
     placed = {participant.noun for participant in clause.participants}
     antecedent = tree[verb.head]
+    is_that_clause = tree[antecedent.place + 1].lower == "that"
+    if antecedent.lemma in CONTENT_NOUNS and is_that_clause and antecedent in clause.nouns("obj"):
+        yield f"{antecedent.text!r} may be no participant, if the clause says what it was"
     if verb.label == "relcl" and antecedent.is_noun and antecedent not in placed:
         elsewhere = tree.child(verb, "xcomp", "ccomp") or any(t.lower == "whose" for t in earlier)
         if not (elsewhere or is_time(antecedent.lemma)):

@@ -13,8 +13,10 @@ def _listed(name: str) -> frozenset[str]:
 
 FUNCTION_WORDS = _listed("function_words")
 TIME_NOUNS = _listed("time_nouns")
+NAMED_DAYS = ("yesterday", "today", "tomorrow", "tonight")
 MANNER_NOUNS = _listed("manner_nouns")
 QUANTITY_NOUNS = _listed("quantity_nouns")
+CONTENT_NOUNS = _listed("content_nouns")
 IDIOMS = _listed("idioms")
 DOUBLE_OBJECT_VERBS = _listed("double_object_verbs")
 TRANSFER_VERBS = DOUBLE_OBJECT_VERBS | _listed("other_transfer_verbs")

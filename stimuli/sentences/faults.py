@@ -31,7 +31,9 @@ def _pause_between(tree: Tree, first: int, last: int) -> bool:
 
 def _other_faults(tree: Tree, token: Token) -> Iterator[str]:
     head, label = tree[token.head], token.label
-    if label == "ROOT":
+    if label == "relcl":
+        yield f"{token.text!r} has no clear role"
+    elif label == "ROOT":
         if not (tree.is_cut_off and tree.child(token, "relcl", "acl")):
             yield "no main verb was found"
     elif token.is_noun:
@@ -77,6 +79,13 @@ def _verb_faults(tree: Tree, verb: Token) -> Iterator[str]:
         and tree[0].head == verb.place
     ):
         yield "no main clause was found"
+    if (
+        verb.lemma == "do"
+        and verb.label == "ROOT"
+        and verb.place < 4
+        and tree.tokens[-1].text == "?"
+    ):
+        yield "no main verb was found"
     if len(subjects) > 1:
         yield f"{verb.text!r} has two subjects"
     if len(tree.children(verb, "dobj")) > 1:
@@ -85,6 +94,9 @@ def _verb_faults(tree: Tree, verb: Token) -> Iterator[str]:
         introduced = any(t.label == "mark" or t.tag[0] == "W" for t in tree.children(verb))
         if not introduced and not _pause_between(tree, verb.place, head.place):
             yield f"the clauses of {verb.text!r} and {head.text!r} run together"
+    between = tree.tokens[head.place : verb.place]
+    if verb.label == "conj" and not any(token.tag in ("CC", *_PAUSES) for token in between):
+        yield f"the clauses of {head.text!r} and {verb.text!r} run together"
     if verb.label == "advcl" and verb.tag == "VBN" and tree[verb.place - 1].is_noun and not finite:
         yield f"{verb.text!r} has no clear place in the sentence"
     if verb.pos == "VERB" and verb.label == "relcl" and finite and not _has_gap(tree, verb):

@@ -2,6 +2,7 @@
 
 from .english import (
     DOUBLE_OBJECT_VERBS,
+    NAMED_DAYS,
     is_time,
     verb_lemma,
     verb_tags,
@@ -14,10 +15,11 @@ from .tree import AUXILIARIES, Token, Tree
 def repair(tree: Tree) -> None:
     """Apply every repair, in place."""
     for token in tree:
-        if token.pos == "VERB" and token.label not in AUXILIARIES:
+        if token.pos == "VERB" and token.label not in AUXILIARIES and token.lemma != "be":
             token.lemma = (
                 verb_lemma(token.lower, token.tag) if verb_tags(token.lower) else token.lemma
             )
+            _prefer_relative_clause(tree, token)
             _settle_voice(tree, token)
             _settle_objects(tree, token)
     fill_gaps(tree)
@@ -26,13 +28,22 @@ def repair(tree: Tree) -> None:
             _attach_to_verb(tree, token)
 
 
+def _prefer_relative_clause(tree: Tree, verb: Token) -> None:
+    """ "The report that the boy fired" lacks an object, and so says what was fired."""
+    is_that_clause = any(token.lower == "that" for token in tree.children(verb, "mark", "dobj"))
+    if verb.label == "acl" and is_that_clause and tree[verb.head].lower != "fact":
+        complements = tree.children(verb, "dobj", "ccomp", "acomp", "auxpass")
+        is_complete = any(token.lower != "that" for token in complements)
+        verb.label = "acl" if is_complete else "relcl"
+
+
 def _settle_voice(tree: Tree, verb: Token) -> None:
     """The voice is in the auxiliary and the verb's form, however odd the meaning."""
     auxiliaries = [t for t in tree.children(verb, *AUXILIARIES) if t.lower != "to"]
     has_by = any(t.lower == "by" and tree.children(t) for t in tree.children(verb, "prep", "agent"))
     is_past = "VBD" in verb_tags(verb.lower) or verb.tag in ("VBN", "VBD")
     if not auxiliaries:
-        passive = verb.label == "acl" and is_past and not tree.child(verb, "aux")
+        passive = verb.label == "acl" and is_past and not tree.child(verb, "aux", "nsubj", "mark")
     else:
         passive = auxiliaries[-1].lemma in ("be", "get") and is_past
         if auxiliaries[-1].lower == "'s":
@@ -77,8 +88,7 @@ def _settle_objects(tree: Tree, verb: Token) -> None:
 def _is_adverbial(tree: Tree, noun: Token) -> bool:
     """ "Last year" and "yesterday" say when; "the day" may be an object."""
     markers = {"last", "next", "every", "this", "that", "all", "each", "several"}
-    named = noun.lower in ("yesterday", "today", "tomorrow", "tonight")
-    return named or any(token.lower in markers for token in tree.children(noun))
+    return noun.lower in NAMED_DAYS or any(token.lower in markers for token in tree.children(noun))
 
 
 def _attach_to_verb(tree: Tree, preposition: Token) -> None:

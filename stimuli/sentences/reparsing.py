@@ -23,6 +23,7 @@ _STAND_IN_VERBS = {
     }.items()
 }
 _STAND_INS = {"NN": "woman", "NNS": "women", "NNP": "John", "NNPS": "Americans", "JJ": "big"}
+_OTHER_NOUNS = {"woman": "company", "women": "companies"}
 _CLAUSE_OPENERS = ("which", "what", "who", "whom", "whose", "whether", "if", "how", "why", "that")
 
 
@@ -56,11 +57,12 @@ class Attempt:
 
 
 def first_attempts(tree: Tree) -> list[Attempt]:
-    """Stand-ins for the words as they are tagged now: for all, and then for all but the verbs."""
+    """Stand-ins for the words as they are tagged now: three choices of them."""
     plain = _plain_attempt(tree)
     pairs = zip(tree, plain.words, strict=True)
     own_verbs = tuple(token.text if token.is_verb else word for token, word in pairs)
-    return [plain, Attempt(tree.tokens, own_verbs)]
+    other_nouns = tuple(_OTHER_NOUNS.get(word, word) for word in plain.words)
+    return [plain, Attempt(tree.tokens, own_verbs), Attempt(tree.tokens, other_nouns)]
 
 
 def _plain_attempt(tree: Tree) -> Attempt:

@@ -7,8 +7,8 @@ the dictionary allows.
 
 from .english import (
     FUNCTION_WORDS,
+    NAMED_DAYS,
     TIME_NOUNS,
-    can_be_adjective,
     can_be_adverb,
     can_be_noun,
     is_only_noun,
@@ -103,12 +103,12 @@ def _in_noun_phrase(tree: Tree, token: Token) -> str | None:
     after = tree[token.place + 1]
     goes_on = after.is_noun or after.tag in ("JJ", "JJR", "JJS", "CD", "CC", ",", "HYPH", "VBG")
     if token.tag in ("VB", "VBP", "VBZ", "MD", "IN", "UH", "FW"):
-        return noun_tag(token)
+        return noun_tag(token) if can_be_noun(token.lower) or place == token.place - 1 else None
     if token.tag == "RB" and can_be_adverb(token.lower):
         return None
     if goes_on and after.lower not in TIME_NOUNS:
         return "JJ" if token.tag == "VBD" else None
-    if goes_on or token.tag == "JJS":
+    if (goes_on and after.lower not in NAMED_DAYS) or token.tag == "JJS":
         return None
     # In "the old battered car", the noun is still to come.
     noun_follows = tree[token.place + 2].is_noun and not can_be_noun(token.lower)
@@ -125,11 +125,9 @@ def _after_auxiliary(tree: Tree, token: Token) -> str | None:
     has_object = after.lower in _PHRASE_OPENERS
     if before.lower in _HAVE and "VBD" in tags and not token.is_verb and not after.is_noun:
         return "VBN" if has_object or not can_be_noun(token.lower) or after.pos != "NOUN" else None
-    if before.lower in _BE and not token.is_verb:
-        if "VBG" in tags and (has_object or token.is_noun or not can_be_adjective(token.lower)):
-            return "VBG"
-        if "VBD" in tags and (after.lower == "by" or token.lower.endswith("ed")):
-            return None if after.is_noun else "VBN"
+    modifies = after.pos == "NOUN" and token.pos == "ADJ"
+    if before.lower in _BE and tags & {"VBG", "VBD"} and not (token.is_verb or modifies):
+        return "VBG" if "VBG" in tags else "VBN"
     negated_do = before.lower in _DO and tree[before.place + 1].lower in ("not", "n't")
     if (before.tag == "MD" or negated_do) and "VB" in tags and not token.is_verb:
         is_question = not any(earlier.is_nominal for earlier in tree.tokens[: before.place])
@@ -147,8 +145,11 @@ def _after_subject(tree: Tree, token: Token) -> str | None:
     if before.lower in ("i", "he", "she", "we", "they", "who") and token.tag != "RB":
         inverted = tree[before.place - 1].pos == "AUX"
         return None if inverted else finite_tag(token)
-    if "VBD" not in verb_tags(token.lower) or any(t.is_verb for t in tree.tokens[: token.place]):
+    if "VBD" not in verb_tags(token.lower):
         return None
+    if any(earlier.is_verb for earlier in tree.tokens[: token.place]):
+        is_only_verb = not (can_be_noun(token.lower) or can_be_adjective(token.lower))
+        return "VBD" if is_only_verb and not after.is_noun else None
     return "VBD" if after.lower in _PHRASE_OPENERS or not can_be_noun(token.lower) else None
 
 
@@ -172,7 +173,9 @@ def _ends_subject(tree: Tree, token: Token) -> bool:
 
 def _supply_finite_verb(tree: Tree) -> bool:
     """A sentence without a finite verb has one among the words that follow a noun."""
-    if any(token.tag in FINITE_TAGS for token in tree) or tree[0].tag == "VB":
+    if any(token.tag in FINITE_TAGS for token in tree) or any(
+        t.tag == "VB" and not tree[t.place - 1].is_nominal and t.label == "ROOT" for t in tree
+    ):
         return False
 
     def likelihood(token: Token) -> tuple[bool, ...]:
@@ -194,10 +197,14 @@ def _supply_finite_verb(tree: Tree) -> bool:
     verb = max(candidates, key=likelihood)
     if not likelihood(verb)[0] and not likelihood(verb)[1]:
         return False
-    retag(verb, finite_tag(verb) or "VBD")
+    _make_main_verb(tree, verb, finite_tag(verb) or "VBD")
+    return True
+
+
+def _make_main_verb(tree: Tree, verb: Token, tag: str) -> None:
+    retag(verb, tag)
     if not (subject := _before(tree, verb)).is_nominal:
         retag(subject, noun_tag(subject))
-    return True
 
 
 def _supply_verb_of_question(tree: Tree) -> bool:
@@ -209,7 +216,7 @@ def _supply_verb_of_question(tree: Tree) -> bool:
         return False
     form = "VBG" if auxiliary.lower in _BE else "VBD" if auxiliary.lower in _HAVE else "VB"
     for token in tree.tokens[auxiliary.place + 2 :]:
-        if form in verb_tags(token.lower) and _before(tree, token).is_nominal:
-            retag(token, "VBN" if form == "VBD" else form)
+        if form in verb_tags(token.lower) and _ends_subject(tree, _before(tree, token)):
+            _make_main_verb(tree, token, "VBN" if form == "VBD" else form)
             return True
     return False
