@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 from ...queries import words as word_queries
 from ...schema.database import Database
+from ...stimuli.inflection import english_lemmas
 from .cues import ENGLISH, Cues
-from .inflection import english_lemmas
 from .typed_words import inflected_part
 
 # How many times as frequent one reading must be to rule out another.

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from ...schema.words import normalise, split_word
+from ...stimuli.inflection import english_lemmas
 from .cues import ENGLISH, OWN_PARTICIPLES, Cues
-from .inflection import english_lemmas
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 # Punctuation, quotation marks, and the signs that mark a critical word or a region.

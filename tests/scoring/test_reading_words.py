@@ -12,7 +12,7 @@ import themafit
 from themafit import Index
 from themafit.scoring.words import resolution
 from themafit.scoring.words.cues import ENGLISH, Cues
-from themafit.scoring.words.inflection import english_lemmas
+from themafit.stimuli.inflection import english_lemmas
 
 OFTEN = [
     # A lemmatiser's slips, each more frequent than the right word.
