@@ -81,8 +81,17 @@ def beside(table: pa.Table, added: pa.Table) -> pa.Table:
     return pa.table([*table.columns, *added.columns], names=[*names, *added.column_names])
 
 
-def with_provenance(table: pa.Table, engine: Engine, settings: Settings) -> pa.Table:
-    return table.append_column("provenance", pa.repeat(engine.provenance(settings), len(table)))
+def provenance_of(engine: Engine, settings: Settings, parser: str = "") -> str:
+    """How scores were made, with the model that parsed their sentences, if one did."""
+    return engine.provenance(settings) + (f" parser={parser}" if parser else "")
+
+
+def with_provenance(
+    table: pa.Table, engine: Engine, settings: Settings, parser: str = ""
+) -> pa.Table:
+    """The table with a last column `provenance`."""
+    line = provenance_of(engine, settings, parser)
+    return table.append_column("provenance", pa.repeat(line, len(table)))
 
 
 def score(
@@ -97,7 +106,7 @@ def score(
             scored = scored.append_column(name, column)
     if missing := scored["score"].null_count:
         note("%d of %d items have no score; `missing` says why", missing, len(scored))
-    return beside(items.table, with_provenance(scored, engine, settings))
+    return beside(items.table, with_provenance(scored, engine, settings, items.parser))
 
 
 def _ranked(engine: Engine, context: Context, settings: Settings) -> pa.Table:

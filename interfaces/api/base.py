@@ -148,6 +148,6 @@ class IndexBase:
         roles, db = self._engine.roles.relations, self._engine.db
         # A parse gives syntactic relations, even where the index holds semantic roles.
         relations = roles if db.manifest.extraction.links == "syntax" else SYNTACTIC
-        languages = {code for segment in db.segments for code in segment.languages}
+        languages = [language.code for language in self._engine.roles.languages]
         sentences = SentenceOptions(relations, languages, parse, each_word, self._progress)
         return load_items(source, extra_roles=roles, sentences=sentences, **reading)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ...schema.errors import OptionError
 from ...stimuli.items import Items
-from ..asking import beside, with_provenance
+from ..asking import beside, provenance_of, with_provenance
 from ..engine import Engine
 from ..prototypes.settings import VARIED
 from ..questions import resolve_items
@@ -109,11 +109,11 @@ def run(
         s: engine.score(everything, s) for s in sorted(grid, key=lambda s: -getattr(s, "k", 0))
     }
     varied = [n for n in VARIED if n not in _SETTING and len(_values(grid, n)) > 1]
-    provenance = {settings: engine.provenance(settings) for settings in grid}
     rows, per_item, start = [], [], 0
     for items, human in zip(sets, judgements, strict=True):
         tables = [scored[settings].slice(start, len(items.role)) for settings in grid]
         start += len(items.role)
+        provenance = {one: provenance_of(engine, one, items.parser) for one in grid}
         scores = np.array([table["score"].to_numpy() for table in tables], float)
         for group, chosen in _groups(items, by):
             for results in evaluate(scores, human, chosen):
@@ -127,7 +127,7 @@ def run(
             labels = {"dataset": items.name, **_labels(settings, varied)}
             for at, (name, label) in enumerate(labels.items()):
                 table = table.add_column(at, name, pa.repeat(label, len(table)))
-            per_item.append(beside(own, with_provenance(table, engine, settings)))
+            per_item.append(beside(own, with_provenance(table, engine, settings, items.parser)))
 
     used = {name for row in rows for name in row} - ({"covered_alone"} if len(grid) == 1 else set())
     types = {"dataset": pa.string()} | ({"group": pa.string()} if by else {}) | _SETTING

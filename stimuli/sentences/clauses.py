@@ -42,11 +42,11 @@ class Clause:
 Clauses = dict[int, Clause]  # by the verb's place
 
 
-def find_clauses(trees: Sequence[Tree], language: str) -> list[Clauses]:
+def find_clauses(trees: Sequence[Tree], scheme: str, language: str) -> list[Clauses]:
     """The clauses of each tree."""
     if not trees:
         return []
-    analysed = analyse_conllu("".join(map(_conllu, trees)), "spacy", language)
+    analysed = analyse_conllu("".join(map(_conllu, trees)), scheme, language)
     found = [_clauses(tree, sentence) for tree, sentence in zip(trees, analysed, strict=True)]
     if language == "en":
         for tree, clauses in zip(trees, found, strict=True):

@@ -1,9 +1,13 @@
 """What is known of English words: the lists in english.toml, and the forms of verbs."""
 
 import tomllib
-from functools import cache
+from functools import lru_cache
 from importlib.resources import files
 
+from ..inflection import english_lemmas
+
+CACHED_WORDS = 50_000
+_PARTS_OF_SPEECH = {"NOUN": "n", "VERB": "v", "ADJ": "j", "ADV": "r"}
 _LISTS = tomllib.loads(files(__package__ or "").joinpath("english.toml").read_text("utf-8"))
 
 
@@ -25,12 +29,10 @@ PHASE_VERBS = _listed("phase_verbs")
 _UNCHANGING_VERBS = _listed("unchanging_verbs")
 
 
-@cache
-def _lemmas(form: str) -> dict[str, tuple[str, ...]]:
-    from lemminflect import getAllLemmas  # type: ignore[import-untyped]
-
-    found: dict[str, tuple[str, ...]] = getAllLemmas(form)
-    return found
+@lru_cache(CACHED_WORDS)
+def _lemmas(form: str) -> dict[str, list[str]]:
+    found = {name: english_lemmas(form, pos) for name, pos in _PARTS_OF_SPEECH.items()}
+    return {name: lemmas for name, lemmas in found.items() if lemmas}
 
 
 def is_time(lemma: str) -> bool:
@@ -59,7 +61,7 @@ def can_be_adverb(form: str) -> bool:
     return "ADV" in _lemmas(form) or (form.endswith("ly") and not _lemmas(form))
 
 
-@cache
+@lru_cache(CACHED_WORDS)
 def verb_tags(form: str) -> frozenset[str]:
     """The tags that a form can have as a main verb. VBD stands for both past forms."""
     if form in FUNCTION_WORDS:

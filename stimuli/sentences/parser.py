@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ...ingest.extract.schemes import best_schemes
 from ...ingest.read.spacy_models import load_model, model_identity
 from ...schema.errors import OptionError
+from ...schema.languages import UNDETERMINED
 from ...schema.progress import Meter, Progress
 from .conditions import borrow_structure, in_conflict, like_sentences
 from .faults import find_faults
@@ -23,7 +25,7 @@ _SHOUTED = re.compile(r"\b[A-Z]{4,}\b")
 
 def default_model(languages: Collection[str]) -> str:
     """The parser for an index's language. Only English has a default."""
-    if languages and "en" not in languages:
+    if languages and not {"en", UNDETERMINED} & set(languages):
         raise OptionError(
             f"the index is not English ({', '.join(sorted(languages))}). "
             "Name a spaCy model for its language with --parse MODEL."
@@ -38,6 +40,13 @@ class Parser:
         self._model = load_model(model)
         self.language: str = self._model.lang
         self.identity = model_identity(model)
+        schemes = best_schemes(list(self._model.get_pipe("parser").labels))
+        if not schemes:
+            raise OptionError(
+                f"the labels of the model {model!r} are not Universal Dependencies, so they give "
+                "no roles. Name another model, or write the roles in columns."
+            )
+        self.scheme = "spacy" if self.language == "en" else schemes[0]
 
     def parse(
         self,

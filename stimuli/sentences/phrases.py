@@ -34,7 +34,7 @@ def verb_text(tree: Tree, clause: Clause, preposition: str, last: int) -> str:
     # Standing alone, `found` and `saw` could be verbs of their own.
     ambiguous = "VB" in verb_tags(verb.lower) and verb.lemma != verb.lower
     particles = [t.lower for t in tree.children(verb, "prt")[:1] if t.place <= last]
-    if not (particles or " " in clause.word) and not clause.word.startswith(verb.lemma.lower()):
+    if not clause.word.startswith(verb.lemma.lower()):
         return clause.word.removesuffix("-v")  # a particle that joins its verb: aufmachen
     words = [verb.lemma if ambiguous else verb.lower, *particles, preposition]
     return " ".join(dict.fromkeys(filter(None, words)))

@@ -41,7 +41,7 @@ def find_rows(
     related = [[texts[row][-1] for row in group if texts[row]] for group in groups]
     trees = parser.parse([text for some in texts for text in some], related, progress)
     role_of = {relation: role for role, some in relations.items() for relation in some}
-    clauses = find_clauses(list(trees.values()), parser.language)
+    clauses = find_clauses(list(trees.values()), parser.scheme, parser.language)
     parsed = {
         text: ParsedSentence(tree, found, role_of)
         for (text, tree), found in zip(trees.items(), clauses, strict=True)

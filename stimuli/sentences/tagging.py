@@ -9,6 +9,7 @@ from .english import (
     FUNCTION_WORDS,
     NAMED_DAYS,
     TIME_NOUNS,
+    can_be_adjective,
     can_be_adverb,
     can_be_noun,
     is_only_noun,

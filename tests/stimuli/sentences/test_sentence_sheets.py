@@ -51,6 +51,7 @@ def test_a_critical_word_is_scored_given_only_the_words_before_it(everyday):
         assert roles(row) == (list(so_far)[-1], so_far)
         assert row["score"] == by_hand(everyday, row["role"], **so_far) > 0
         assert row["check"] is None
+        assert "parser=en_core_web_sm-" in row["provenance"]
 
 
 def test_a_whole_event_is_the_mean_of_its_participants_in_either_voice(everyday):
