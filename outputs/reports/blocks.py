@@ -20,15 +20,20 @@ if TYPE_CHECKING:
 
 
 class Block:
+    """One part of a report."""
+
     def html(self) -> str:
+        """Return the block's part of the page."""
         return ""
 
     def save(self, folder: Path) -> None:
-        """Most blocks live only in the page."""
+        """Write the files that go beside the page. Most blocks have none."""
 
 
 @dataclass(frozen=True)
 class Heading(Block):
+    """A heading, with the anchor that the table of contents links to."""
+
     text: str
     level: int
     anchor: str
@@ -40,6 +45,8 @@ class Heading(Block):
 
 @dataclass(frozen=True)
 class Paragraph(Block):
+    """A paragraph of plain text."""
+
     text: str
     is_note: bool = False
 
@@ -50,6 +57,8 @@ class Paragraph(Block):
 
 @dataclass(frozen=True)
 class Code(Block):
+    """Text in a fixed-width font."""
+
     text: str
 
     def html(self) -> str:
@@ -58,6 +67,8 @@ class Code(Block):
 
 @dataclass(frozen=True)
 class TableBlock(Block):
+    """A table on the page, also saved as CSV and LaTeX."""
+
     name: str
     table: pa.Table
     caption: str
@@ -83,6 +94,8 @@ class TableBlock(Block):
 
 @dataclass(frozen=True)
 class FigureBlock(Block):
+    """A figure on the page, also saved as SVG, PNG and PDF."""
+
     name: str
     figure: "Figure"
     caption: str
@@ -90,6 +103,7 @@ class FigureBlock(Block):
 
     @cached_property
     def svg(self) -> bytes:
+        """The figure as SVG, drawn once for both the page and the file."""
         return render_figure(self.figure, "svg")
 
     def html(self) -> str:
@@ -108,6 +122,8 @@ class FigureBlock(Block):
 
 @dataclass(frozen=True)
 class Attachment(Block):
+    """A table that is saved beside the page and not shown on it."""
+
     filename: str
     table: pa.Table
 

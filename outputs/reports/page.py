@@ -12,12 +12,12 @@ import os
 import re
 from collections.abc import Mapping
 from html import escape
-from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from ...schema.manifest import VERSION
 from . import blocks
 from .cells import display_text
 from .folder import staged_report
@@ -30,26 +30,28 @@ _HEADINGS_FOR_CONTENTS = 3
 
 
 class Report:
-    """Blocks in reading order, then the provenance, to which themafit's version is added."""
+    """A page that is built up part by part. It ends with the provenance and themafit's version."""
 
     def __init__(self, title: str, *, provenance: Mapping[str, object] | None = None) -> None:
         self.title = title
-        self.provenance = {"version": metadata.version("themafit"), **(provenance or {})}
+        self.provenance = {"version": VERSION, **(provenance or {})}
         self._blocks: list[blocks.Block] = []
         self._names: set[str] = set()
 
     def heading(self, text: str, *, level: int = 1) -> None:
+        """Add a heading."""
         self._blocks.append(blocks.Heading(text, level, f"section-{len(self._blocks)}"))
 
     def paragraph(self, text: str) -> None:
+        """Add a paragraph."""
         self._blocks.append(blocks.Paragraph(text))
 
     def note(self, text: str) -> None:
-        """A paragraph that stands out, for a caveat."""
+        """Add a paragraph that stands out, for a caveat."""
         self._blocks.append(blocks.Paragraph(text, is_note=True))
 
     def code(self, text: str) -> None:
-        """A command or a formula."""
+        """Add a command or a formula."""
         self._blocks.append(blocks.Code(text))
 
     def table(
@@ -61,20 +63,20 @@ class Report:
         digits: int = 3,
         compact: bool = False,
     ) -> None:
-        """Saved as NAME.csv and NAME.tex. Compact tables stand side by side.
+        """Add a table, which is also saved as NAME.csv and NAME.tex.
 
-        Columns named `p` or `p_...` are shown as p-values.
+        Compact tables stand side by side. Columns named `p` or `p_...` are shown as p-values.
         """
         self._blocks.append(blocks.TableBlock(self._stem(name), table, caption, digits, compact))
 
     def figure(
         self, name: str, figure: "Figure", *, caption: str = "", compact: bool = False
     ) -> None:
-        """Saved as NAME.png, NAME.pdf and NAME.svg. Compact ones go two abreast."""
+        """Add a figure, also saved as NAME.png, .pdf and .svg. Compact ones stand in pairs."""
         self._blocks.append(blocks.FigureBlock(self._stem(name), figure, caption, compact))
 
     def attach(self, filename: str, table: pa.Table) -> None:
-        """A table too long for the page, saved beside it in the format that its suffix names."""
+        """Save a long table beside the page, in the format that the file's suffix names."""
         name, suffix = os.path.splitext(filename)
         self._blocks.append(blocks.Attachment(self._stem(name) + suffix, table))
 
@@ -84,6 +86,7 @@ class Report:
         self._blocks.append(blocks.TextAttachment(self._stem(name) + suffix, text))
 
     def html(self) -> str:
+        """Return the page, with its style and figures inside it."""
         style = Path(__file__).with_name("page.css").read_text("utf-8")
         lines = [
             '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
@@ -111,7 +114,7 @@ class Report:
         return Path(folder) / PAGE
 
     def _stem(self, name: str) -> str:
-        """A new file name that is safe everywhere, since names may hold users' words."""
+        """Return a new file name that is safe on every system. Names may hold users' words."""
         base = re.sub(r"[^a-z0-9]+", "-", name.lower())[:80].strip("-") or "untitled"
         stem, copies = base, 1
         while stem in self._names:

@@ -16,7 +16,7 @@ from themafit import InputError, notes
 from themafit.scoring.vectors import vector_files
 
 VECTORS = {"bread": (3, 4, 0), "cake": (4, 3, 0), "ice_cream": (0, 4, 3), "chef": (0, 0, 1)}
-ITEMS = {"verb": "cut", "role": "patient", "filler": ["cake", "ice cream"]}
+ITEMS = {"verb": "cut", "role": "patient", "filler": ["cake", "ice cream-n"]}
 COSINES = [24 / 25, 16 / 25]  # with bread, the one thing that is cut
 
 
