@@ -1,5 +1,7 @@
 """Words' vectors, as weighted cells."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from ..schema.database import Database
+from .alphabet import alphabet_spans
 from .words import if_few
 
 ROWS_AT_ONCE = 25_000_000
@@ -45,7 +48,7 @@ def _cells(weighting: Weighting, words: Sequence[str]) -> tuple[str, dict[str, A
     return query, parameters
 
 
-def _stretches(db: Database) -> float:
+def _batches_needed(db: Database) -> float:
     return sum(segment.rows for segment in db.segments) / ROWS_AT_ONCE
 
 
@@ -60,7 +63,7 @@ def vector_cells(db: Database, weighting: Weighting, words: Sequence[str]) -> pa
     # on a small index any filter misleads the planner.
     if len(db.segments) > 1 and len(words) <= LONGEST_LIST:
         cells += " AND list_contains($words::VARCHAR[], target)"
-    elif _stretches(db) > 1 and words:
+    elif _batches_needed(db) > 1 and words:
         cells += " AND target BETWEEN $first AND $last"
         parameters |= {"first": min(words), "last": max(words)}
     query = f"""
@@ -73,21 +76,18 @@ def vector_cells(db: Database, weighting: Weighting, words: Sequence[str]) -> pa
     return db.table(query, **parameters, words=list(words))
 
 
-def in_stretches(db: Database, words: Sequence[str]) -> list[list[int]]:
-    """The words' places, by stretches of the alphabet that take little memory to weigh."""
-    if (stretches := _stretches(db)) <= 1 or not words:
+def word_batches(db: Database, words: Sequence[str]) -> list[list[int]]:
+    """The words' places, grouped by spans of the alphabet that take little memory to weigh."""
+    if (batches := _batches_needed(db)) <= 1 or not words:
         return [list(range(len(words)))]
-    query = """
-    WITH placed AS (
-        SELECT place, sum(coalesce(links, 0)) OVER (ORDER BY word) AS so_far
-        FROM wanted LEFT JOIN pooled_words() USING (word)
-    )
-    SELECT list(place ORDER BY place) FROM placed CROSS JOIN link_total()
-    GROUP BY floor(so_far / n * $stretches)
-    """
-    wanted = pa.table({"word": words, "place": pa.arange(0, len(words))})
-    with db.holding({"wanted": wanted}):
-        return [places for (places,) in db.rows(query, stretches=stretches)]
+    query = "SELECT word, links, n FROM wanted JOIN pooled_words() USING (word), link_total()"
+    with db.holding({"wanted": pa.table({"word": words})}):
+        found = db.rows(query)
+    spans = alphabet_spans((row[:2] for row in found), found[0][2] / batches if found else 1)
+    starts, places = [start for start, _ in spans], defaultdict(list)
+    for place, word in enumerate(words):
+        places[bisect_right(starts, word)].append(place)
+    return list(places.values())
 
 
 def feature_names(db: Database, space: str, features: pa.Array) -> pa.Table:

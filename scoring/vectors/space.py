@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ...queries.vectors import Weighting, in_stretches, vector_cells
+from ...queries.vectors import Weighting, vector_cells, word_batches
 from ...queries.words import vocabulary
 from ...schema.database import Database
 from ...schema.errors import StoreError
@@ -19,6 +19,8 @@ from ...schema.progress import Meter, Progress
 from .. import cache
 from ..engine import Engine
 from ..prototypes.settings import PrototypeSettings
+from .svd import project_by_svd
+from .svd import truncated_svd as truncated_svd
 
 Array = NDArray[Any]
 # For more words than this, it pays to build the whole space and keep it.
@@ -82,27 +84,6 @@ def _stacked(parts: list[tuple[Any, pa.Array]]) -> tuple[Any, pa.Array]:
     return sparse.vstack(blocks, format="csr"), features
 
 
-def truncated_svd(matrix: Any, dimensions: int, *, rounds: int = 2) -> tuple[Array, Array]:
-    """U and the singular values, by seeded subspace iteration (Halko et al. 2011)."""
-    rows = matrix.shape[0]
-    basis = np.random.default_rng(0).standard_normal((rows, min(dimensions + 20, rows)), np.float32)
-    # By blocks of columns, so that nothing as large as columns x dimensions is ever held.
-    columns = sparse.csr_array(matrix.T, dtype=np.float32)
-    blocks = [columns[start : start + 100_000] for start in range(0, columns.shape[0], 100_000)]
-
-    def times_gram(vectors: Array) -> Array:
-        product = np.zeros_like(vectors)
-        for block in blocks:
-            product += block.T @ (block @ vectors)
-        return product
-
-    for _ in range(rounds):
-        basis = np.ascontiguousarray(np.linalg.qr(times_gram(basis))[0])
-    values, rotation = np.linalg.eigh((basis.T @ times_gram(basis)).astype(np.float64))
-    top = np.argsort(-values)[:dimensions]
-    return basis @ rotation[:, top].astype(np.float32), np.sqrt(np.maximum(values[top], 0))
-
-
 class Space:
     """Fetches the vectors that a question needs, or all of them through the cache."""
 
@@ -112,7 +93,7 @@ class Space:
         self._key = (db.fingerprint, self.weighting)
         self._fetched: tuple[set[str], Vectors] | None = None
 
-    def _fetch_stretch(self, words: Sequence[str]) -> tuple[Any, pa.Array]:
+    def _fetch_batch(self, words: Sequence[str]) -> tuple[Any, pa.Array]:
         cells = vector_cells(self.db, self.weighting, words)
         features = cells["feature"].combine_chunks().dictionary_encode()
         places = (cells["row"].to_numpy(), features.indices.to_numpy())
@@ -123,17 +104,17 @@ class Space:
         return cells.tocsr(), features.dictionary
 
     def _fetch(self, words: Sequence[str], progress: Progress | None = None) -> cache.Arrays:
-        stretches = in_stretches(self.db, words)
-        meter = Meter(progress, "Building the vector space", len(stretches), "step")
+        batches = word_batches(self.db, words)
+        meter = Meter(progress, "Building the vector space", len(batches), "step")
         parts = []
-        for places in stretches:
-            parts.append(self._fetch_stretch([words[place] for place in places]))
+        for places in batches:
+            parts.append(self._fetch_batch([words[place] for place in places]))
             meter.advance()
         if len(parts) == 1:
             matrix, features = parts[0]
         else:
             matrix, features = _stacked(parts)
-            matrix = matrix[np.argsort(np.concatenate(stretches))]
+            matrix = matrix[np.argsort(np.concatenate(batches))]
         return {
             "words": pa.array(words, pa.string()),
             "features": features.to_numpy(),
@@ -156,12 +137,9 @@ class Space:
         unit = sparse.csr_array(
             sparse.diags_array(reciprocal(whole.norms)) @ whole.matrix, dtype="f4"
         )
-        frequent = unit[np.argsort(-arrays["frequency"], kind="stable")[:SVD_WORDS]]
-        basis, values = truncated_svd(frequent, self.dimensions)
-        # U S^(1/2) for the frequent words (Levy, Goldberg & Dagan 2015), and X V S^(-1/2) for all.
-        basis *= reciprocal(np.where(values > values[0] * 1e-3, values, 0) ** 1.5).astype("f4")
-        parts = range(0, basis.shape[1], 50)
-        dense = np.hstack([unit @ (frequent.T @ basis[:, at : at + 50]) for at in parts])
+        frequent = np.argsort(-arrays["frequency"], kind="stable")[:SVD_WORDS]
+        dense = np.zeros((unit.shape[0], min(self.dimensions, len(frequent))), np.float32)
+        project_by_svd(unit, frequent, dense, power=0.5, cutoff=1e-3)
         meter.advance()
         return {
             "words": whole.words,
