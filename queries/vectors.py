@@ -14,10 +14,13 @@ from .words import if_few
 
 ROWS_AT_ONCE = 25_000_000
 LONGEST_LIST = 10_000
+_MEASURES = {"plmi": "plmi_of", "ppmi": "ppmi_of"}
 
 
 @dataclass(frozen=True)
 class Weighting:
+    """How the cells of a vector space are chosen and weighed."""
+
     space: str  # deps or window
     expected: str  # two-way or three-way
     measure: str  # plmi or ppmi
@@ -26,26 +29,53 @@ class Weighting:
     context_pos: tuple[str, ...]
 
 
-def _cells(weighting: Weighting, words: Sequence[str]) -> tuple[str, dict[str, Any]]:
-    """A query for target, relation, filler and weight, and its parameters."""
-    parameters: dict[str, Any] = {"pos": list(weighting.context_pos), "min": weighting.min_count}
-    if weighting.space == "window":
-        links = "(SELECT target, 'window' AS relation, filler, count, expected FROM bow_cells())"
-    elif weighting.expected == "three-way":
-        links = "three_way_links()"
-    else:
-        links = "two_way_links($smoothing, NULL, $few::VARCHAR[])"
-        parameters |= {"smoothing": weighting.smoothing, "few": if_few(words)}
-    measure = {"plmi": "plmi_of", "ppmi": "ppmi_of"}[weighting.measure]
-    query = f"""
-    SELECT target, relation, filler, {measure}(count, expected) AS weight
-    FROM {links}
-    JOIN (
-        SELECT word AS filler FROM words WHERE frequency >= $min AND list_contains($pos, pos)
-    ) USING (filler)
-    WHERE weight > 0
+_NUMBERED = """
+wanted AS (
+    SELECT unnest(list) AS target, unnest(range(len(list)))::INTEGER AS row
+    FROM (SELECT $words::VARCHAR[] AS list)
+), context_words AS (
+    SELECT word AS filler FROM words WHERE frequency >= $min AND list_contains($pos, pos)
+)"""
+_READY_WEIGHED = """
+WITH {numbered}
+SELECT row, hash(relation, filler) AS feature, {measure}(count, expected) AS weight
+FROM (FROM {links} WHERE {wanted}) JOIN wanted USING (target) JOIN context_words USING (filler)
+WHERE weight > 0
+"""
+# The links of the macro two_way_links, joined to their contexts by feature and not by two strings.
+_TWO_WAY = """
+WITH {numbered}, own AS (
+    SELECT row, links, hash(relation, filler) AS feature, count
+    FROM (FROM pooled_links() WHERE {wanted}) JOIN (
+        SELECT target, row, links FROM wanted JOIN target_words($few::VARCHAR[]) ON word = target
+    ) USING (target)
+), contexts AS (
+    SELECT hash(relation, filler) AS feature, {context_count} AS total
+    FROM ({contexts}) SEMI JOIN context_words USING (filler)
+)
+SELECT row, feature, {measure}(count, two_way(links, total, n)) AS weight
+FROM own JOIN contexts USING (feature) CROSS JOIN ({total})
+WHERE weight > 0
+"""
+_ALL_CONTEXTS = "FROM pooled_contexts()"
+# For a few words, look up their own contexts. The coalesce keeps DuckDB from reversing the lookup.
+_OWN_CONTEXTS = """
+SELECT relation, filler, total(count) AS count FROM stored_contexts
+WHERE coalesce(hash(relation, filler) IN (SELECT feature FROM own), false) GROUP BY ALL
+"""
+
+
+def _target_filter(db: Database, words: Sequence[str]) -> tuple[str, dict[str, Any]]:
+    """A condition that narrows the links down to these words' or a few more, and its parameters.
+
+    Unlike a join, a filter takes effect before segments are summed. But a long list is slow, and
+    on a small index any filter misleads the planner.
     """
-    return query, parameters
+    if if_few(words) or (len(db.segments) > 1 and len(words) <= LONGEST_LIST):
+        return "list_contains($words::VARCHAR[], target)", {}
+    if _batches_needed(db) > 1 and words:
+        return "target BETWEEN $first AND $last", {"first": min(words), "last": max(words)}
+    return "true", {}
 
 
 def _batches_needed(db: Database) -> float:
@@ -58,21 +88,22 @@ def vector_cells(db: Database, weighting: Weighting, words: Sequence[str]) -> pa
     A feature is a 64-bit hash of (relation, filler), which is far cheaper to fetch than the two
     strings. Among ten million features, two share a hash with a chance of 3 in a million.
     """
-    cells, parameters = _cells(weighting, words)
-    # Unlike the join, a filter takes effect before segments are summed. A long list is slow, and
-    # on a small index any filter misleads the planner.
-    if len(db.segments) > 1 and len(words) <= LONGEST_LIST:
-        cells += " AND list_contains($words::VARCHAR[], target)"
-    elif _batches_needed(db) > 1 and words:
-        cells += " AND target BETWEEN $first AND $last"
-        parameters |= {"first": min(words), "last": max(words)}
-    query = f"""
-    SELECT row, hash(relation, filler) AS feature, weight
-    FROM ({cells}) JOIN (
-        SELECT unnest(list) AS target, unnest(range(len(list)))::INTEGER AS row
-        FROM (SELECT $words::VARCHAR[] AS list)
-    ) USING (target)
-    """
+    wanted, parameters = _target_filter(db, words)
+    parts = {"numbered": _NUMBERED, "wanted": wanted, "measure": _MEASURES[weighting.measure]}
+    if weighting.space == "window":
+        links = "(SELECT target, 'window' AS relation, filler, count, expected FROM bow_cells())"
+        query = _READY_WEIGHED.format(links=links, **parts)
+    elif weighting.expected == "three-way":
+        query = _READY_WEIGHED.format(links="three_way_links()", **parts)
+    else:
+        parameters["few"] = if_few(words)
+        parts |= {"context_count": "count", "total": "FROM link_total()"}
+        if weighting.smoothing != 1:
+            parameters["power"] = weighting.smoothing
+            parts["context_count"] = "count ** $power"
+            parts["total"] = "SELECT sum(count ** $power) AS n FROM pooled_contexts()"
+        query = _TWO_WAY.format(contexts=_OWN_CONTEXTS if if_few(words) else _ALL_CONTEXTS, **parts)
+    parameters |= {"pos": list(weighting.context_pos), "min": weighting.min_count}
     return db.table(query, **parameters, words=list(words))
 
 
