@@ -1,5 +1,6 @@
 """Putting each distinct question to a scorer once, and laying its answers out as a table."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -38,21 +39,20 @@ def score_questions(
 ) -> pa.Table:
     """A row for each question: `score`, `missing`, `resolved`, `check` and the evidence."""
     # Questions are grouped by context, or by the reason that keeps them from the scorer.
-    groups: dict[Context | str, dict[str, int]] = {}
+    groups: dict[Context | str, dict[str, int]] = defaultdict(dict)
     places = []
     for question in questions:
-        key = _obstacle(question, scorer) or question.context
-        words = groups.setdefault(key, {})
+        words = groups[_obstacle(question, scorer) or question.context]
         word = question.candidate.word if question.candidate else ""
-        places.append((key, words.setdefault(word, len(words))))
+        places.append((id(words), words.setdefault(word, len(words))))
     found = scorer.score({k: list(words) for k, words in groups.items() if isinstance(k, Context)})
 
     answers, starts, size = [], {}, 0
     for key, words in groups.items():
         answers.append(found[key] if isinstance(key, Context) else Scores.none(len(words), key))
-        starts[key] = size
+        starts[id(words)] = size  # a context is slow to hash
         size += len(words)
-    rows = pa.array([starts[key] + place for key, place in places], pa.int64())
+    rows = pa.array([starts[group] + place for group, place in places], pa.int64())
     table = _end_to_end(answers, scorer.evidence).take(rows)
     table = table.add_column(2, "resolved", _texts([q.description for q in questions]))
     table = table.add_column(3, "check", _texts([q.check or None for q in questions]))

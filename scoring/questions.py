@@ -1,14 +1,15 @@
 """Turning items, as users type them, into questions about words of the index."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING
 
-from ..queries.overview import pair_counts
 from ..schema.notes import note
 from ..schema.words import EVENT
-from .roles import VERB, Context, Roles, pos_of_role
+from .roles import VERB, Context, pos_of_role
+from .words.participants import Participant, joined, participant, read_in_context
 from .words.resolution import Resolved, resolve_words
 
 if TYPE_CHECKING:
@@ -16,8 +17,7 @@ if TYPE_CHECKING:
     from .engine import Engine
 
 
-# A noun's second reading is chosen if it filled the verb's slot this many times as often.
-OVER_THE_LIKELIER_READING = 3
+Found = dict[str, dict[str | None, Participant]]  # by role and typed text
 
 
 @dataclass(slots=True)
@@ -33,89 +33,33 @@ class Question:
     parts: tuple["Question", ...] = ()  # of a whole event: a question for each participant
 
 
-class _Participant(NamedTuple):
-    """A word in a role, with the texts that it adds to a row."""
-
-    role: str
-    word: Resolved | None  # None in a slot that has no candidate
-    description: str = ""
-    check: str = ""
-    is_plain: bool = True  # its reading does not depend on the rest of the row
-
-
-def _participant(role: str, word: Resolved, remark: str = "") -> _Participant:
-    is_plain = not (word.preposition or word.rival or role.startswith("obl"))
-    return _Participant(role, word, f"{role}={word}", _joined((word.check, remark)), is_plain)
-
-
-def _joined(remarks: Iterable[str]) -> str:
-    return "; ".join(filter(None, remarks))
-
-
-def _question(given: Sequence[_Participant], slot: _Participant) -> Question:
-    words = [(one.role, one.word.word) for one in given if one.word]
-    words.sort()
-    everyone = [*given, slot]
+def _without_candidate(given: Sequence[Participant], slot: str) -> Question:
     return Question(
-        Context(slot.role, tuple(words)),
-        slot.word,
-        ", ".join([one.description for one in everyone if one.word]),
-        "; ".join([one.word.problem for one in everyone if one.word and one.word.problem]),
-        "; ".join([one.check for one in everyone if one.check]),
+        Context(slot, tuple(sorted((one.role, one.word.word) for one in given if one.word))),
+        None,
+        ", ".join([one.description for one in given if one.description]),
+        "; ".join([one.problem for one in given if one.problem]),
+        "; ".join([one.check for one in given if one.check]),
     )
 
 
-def _moved(one: _Participant, role: str) -> _Participant:
-    return _participant(role, one.word) if one.word else _Participant(role, None)
+def _with_candidate(shared: Question, candidate: Participant) -> Question:
+    return Question(
+        shared.context,
+        candidate.word,
+        joined(shared.description, candidate.description, ", "),
+        joined(shared.problem, candidate.problem),
+        joined(shared.check, candidate.check),
+    )
 
 
-def _apply_prepositions(roles: Roles, row: list[_Participant]) -> None:
-    """In `waited for` + `the bus` or `waited` + `for the bus`, the bus is `obl:for`, no patient."""
-    for at, one in enumerate(row):
-        if not (one.word and one.word.preposition):
-            continue
-        relation = f"obl:{one.word.preposition}"
-        preposition = one.word.preposition.replace("_", " ")
-        holders = row if one.role == VERB else [one]
-        if any(relation in roles.relations_of(other.role) for other in holders):
-            continue
-        if (one.role, preposition) == ("agent", "by"):
-            continue
-        target = next((n for n, other in enumerate(row) if other.role == "patient"), None)
-        target = target if one.role == VERB else at
-        if target is None:
-            continue
-        is_free = not any(other.role == relation for other in row)
-        if row[target].role == "patient" and is_free and not roles.lacks(relation):
-            row[target] = _moved(row[target], relation)
-        else:
-            row[at] = _participant(one.role, one.word, f"{preposition!r} is ignored")
-
-
-def _drop_unseen_relations(roles: Roles, row: list[_Participant]) -> None:
-    """A given word in a relation that the index never saw says nothing about the slot."""
-    for at, one in enumerate(row[:-1]):
-        if one.word and roles.lacks(one.role):
-            remark = f"{one.word.word} is ignored: the index has no relation {one.role}"
-            row[at] = _Participant(one.role, None, check=remark)
-
-
-def _read_nouns_by_verb(engine: "Engine", rows: Iterable[list[_Participant]]) -> None:
-    """`axes` are axe-n after `sharpen`, though axis-n is the commoner word."""
-    doubts = defaultdict(list)
-    for row in rows:
-        verb = next((one.word.word for one in row if one.role == VERB and one.word), None)
-        for at, one in enumerate(row):
-            if verb and one.word and one.word.word[-2:] == one.word.rival[-2:] == "-n":
-                doubts[one.role].append((row, at, verb, one.word))
-    for role, cases in doubts.items():
-        verbs = sorted({verb for _, _, verb, _ in cases})
-        cells = pair_counts(engine.db, engine.roles.relations_of(role), verbs)
-        counts = {(verb, noun): count for verb, noun, count, _ in cells}
-        for row, at, verb, noun in cases:
-            first, second = (counts.get((verb, word), 0) for word in (noun.word, noun.rival))
-            if second > OVER_THE_LIKELIER_READING * first:
-                row[at] = _participant(role, noun.other_reading())
+def _participants(engine: "Engine", texts: Mapping[str, set[str | None]]) -> Found:
+    columns = {role: (pos_of_role(role), [*filter(None, some)]) for role, some in texts.items()}
+    words = resolve_words(engine.db, columns)
+    return {
+        role: {text: participant(role, words[role].get(text or "")) for text in some}
+        for role, some in texts.items()
+    }
 
 
 def resolve_columns(
@@ -125,27 +69,30 @@ def resolve_columns(
     candidates: Sequence[str | None],
 ) -> list[Question]:
     """A question for each row, from columns of typed words as a sheet has them."""
-    texts = defaultdict(set, {role: set(filter(None, column)) for role, column in given.items()})
-    for slot, text in set(zip(slots, candidates, strict=True)):
-        texts[slot].update([text] if text else ())
-    words = resolve_words(engine.db, {r: (pos_of_role(r), some) for r, some in texts.items()})
-    found: dict[str, dict[str | None, _Participant]] = {
-        role: {text: _participant(role, word) for text, word in column.items()}
-        for role, column in words.items()
-    }
-    columns = [map(found[role].get, given[role]) for role in sorted(given)]
-    filled = (
-        found[slot].get(text) or _Participant(slot, None)
-        for slot, text in zip(slots, candidates, strict=True)
-    )
-    rows = [list(filter(None, row)) for row in zip(*columns, filled, strict=True)]
-    if not all(one.is_plain for column in found.values() for one in column.values()):
-        unusual = [row for row in rows if not all(one.is_plain for one in row)]
-        for row in unusual:
-            _apply_prepositions(engine.roles, row)
-            _drop_unseen_relations(engine.roles, row)
-        _read_nouns_by_verb(engine, unusual)
-    return [_question(row[:-1], row[-1]) for row in rows]
+    texts = defaultdict(set, {role: set(column) for role, column in given.items()})
+    for slot, text in zip(slots, candidates, strict=True):
+        texts[slot].add(text)
+    found, roles = _participants(engine, texts), sorted(given)
+
+    @cache  # many rows differ only in their candidate
+    def context_of(slot: str, *cells: str | None) -> tuple[list[Participant], Question | None]:
+        some = [found[role][text] for role, text in zip(roles, cells, strict=True) if text]
+        is_final = not any(one.depends_on_row for one in some)
+        return some, _without_candidate(some, slot) if is_final else None
+
+    questions: dict[int, Question] = {}
+    to_revise: dict[int, list[Participant]] = {}
+    contexts = map(context_of, slots, *(given[role] for role in roles))
+    for row, (some, shared) in enumerate(contexts):
+        candidate = found[slots[row]][candidates[row]]
+        if shared is None or candidate.depends_on_row:
+            to_revise[row] = [*some, candidate]
+        else:
+            questions[row] = _with_candidate(shared, candidate)
+    read_in_context(engine.roles, list(to_revise.values()))
+    for row, (*some, candidate) in to_revise.items():
+        questions[row] = _with_candidate(_without_candidate(some, candidate.role), candidate)
+    return [questions[row] for row in range(len(slots))]
 
 
 def resolve_items(engine: "Engine", items: "Items") -> list[Question]:
@@ -154,7 +101,7 @@ def resolve_items(engine: "Engine", items: "Items") -> list[Question]:
     for row, parts in _event_parts(engine, items).items():
         questions[row].parts = tuple(parts)
     for row, check in items.checks.items():
-        questions[row].check = _joined((check, questions[row].check))
+        questions[row].check = joined(check, questions[row].check)
     for row, failure in items.failures.items():
         questions[row].failure = failure
     if checks := sum(bool(question.check) for question in questions):

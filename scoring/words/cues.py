@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ...schema import languages
 from ...schema.database import Database
+from ...schema.languages import Language
+from ..roles import index_languages
 
 Words = frozenset[str]
 
@@ -12,7 +15,7 @@ Words = frozenset[str]
 class Cues:
     """The defaults serve any language: words are then matched by the corpus alone."""
 
-    language: str = ""
+    language: Language
     determiners: Words = frozenset()
     prepositions: Words = frozenset()
     quantities: Words = frozenset()  # nouns that act as determiners before `of`
@@ -34,7 +37,7 @@ def _words(text: str) -> Words:
 
 
 ENGLISH = Cues(
-    language="en",
+    language=Language(languages.ENGLISH),
     determiners=_words(
         "the a an some any this that these those my your his her its our their each every another "
         "several many much few all both more one two three four five six seven eight nine ten"
@@ -65,6 +68,12 @@ OWN_PARTICIPLES = _words(
 
 
 def cues_for(db: Database) -> Cues:
-    """The cues of the index's language. An index that records no language is taken for English."""
-    languages = {language for segment in db.segments for language in segment.languages}
-    return ENGLISH if languages <= {ENGLISH.language} else Cues()
+    """The cues of the index's languages. Besides English, those are articles and infinitives."""
+    found = index_languages(db)
+    if all(language.code == languages.ENGLISH for language in found):
+        return ENGLISH
+    return Cues(
+        next((language for language in found if language.lower_case), found[0]),
+        determiners=frozenset(word for language in found for word in language.articles),
+        before_base_form=frozenset(w for language in found for w in language.infinitive_markers),
+    )

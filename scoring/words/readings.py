@@ -39,17 +39,30 @@ class WordForms:
     def __init__(self, db: Database, cues: Cues, wanted: Collection[tuple[str, str]]) -> None:
         self.cues = cues
         self.forms_of: dict[str, dict[str, int]] = defaultdict(dict)
-        self.words_of: dict[str, dict[str, int]] = defaultdict(dict)
+        self.words_of: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)  # by form and pos
         words = {f"{phrase}-{pos}" for phrase, pos in wanted}
         words.update(*(self._stems(*one) for one in wanted))
-        self._fetch(db, words, {inflected_part(*one)[0] for one in wanted})
-        self._listed = {one: self._dictionary(*one) for one in wanted if not self._certain(*one)}
+        self._fetch(db, words, {form for one in wanted for form in self._inflecting(*one)})
+        in_dictionary = ("n", "v") if cues is ENGLISH else ()
+        self._listed = {
+            (phrase, pos): self._dictionary(phrase, pos)
+            for phrase, pos in wanted
+            if pos in in_dictionary and not self._certain(phrase, pos)
+        }
         if more := set().union(*self._listed.values()) - words:
             self._fetch(db, more, ())
 
     def _fetch(self, db: Database, words: Collection[str], forms: Collection[str]) -> None:
         for form, word, count in word_queries.form_counts(db, words, forms):
-            self.forms_of[word][form] = self.words_of[form][word] = count
+            self.forms_of[word][form] = count
+            self.words_of[form, word.rpartition("-")[2]][word] = count
+
+    def _inflecting(self, phrase: str, pos: str) -> list[str]:
+        """The parts of a phrase that may be inflected: of `picked up` or `iptal etti`, the verb."""
+        if pos != "v":
+            return [phrase]
+        tokens = phrase.split(" ")
+        return tokens[:1] if self.cues is ENGLISH else [tokens[0], tokens[-1]]
 
     def _stems(self, phrase: str, pos: str) -> list[str]:
         """The words that the phrase would be a regular form of."""
@@ -63,8 +76,6 @@ class WordForms:
         return lemma.count - self._base_count(lemma.word) >= CERTAIN
 
     def _dictionary(self, phrase: str, pos: str) -> list[str]:
-        if self.cues is not ENGLISH or pos not in ("n", "v"):
-            return []
         form, particle = inflected_part(phrase, pos)
         return [f"{lemma}{particle}-{pos}" for lemma in english_lemmas(form, pos)]
 
@@ -80,16 +91,24 @@ class WordForms:
 
     def as_form(self, phrase: str, pos: str) -> Reading | None:
         """The other word to which the corpus most often gave this form."""
-        form, particle = inflected_part(phrase, pos)
-        return commonest(
+        own = f"{phrase}-{pos}"
+        found = [
             Reading(word, count)
-            for word, count in self.words_of.get(form, {}).items()
-            if (lemma := word.removesuffix(f"-{pos}")) not in (word, phrase)
-            and (
-                inflected_part(lemma, pos)[1] == particle
-                or (particle and self.cues is not ENGLISH and lemma.startswith(particle[1:]))
-            )
-        )
+            for form in self._inflecting(phrase, pos)
+            for word, count in self.words_of.get((form, pos), {}).items()
+            if word != own and (pos != "v" or self._has_same_rest(word[:-2], phrase, form))
+        ]
+        return commonest(found) if found else None
+
+    def _has_same_rest(self, lemma: str, phrase: str, form: str) -> bool:
+        """Whether a verb's lemma has the particle or noun that stands beside the typed form."""
+        rest = [token for token in phrase.split(" ") if token != form]
+        if self.cues is ENGLISH:
+            return lemma.split(" ")[1:] == rest
+        if not rest:
+            return " " not in lemma
+        beside = " ".join(rest)
+        return lemma.startswith(beside) or lemma.endswith(" " + beside)  # macht auf: aufmachen
 
     def as_regular_form(self, phrase: str, pos: str) -> Reading | None:
         """The word that is left without a regular ending."""
@@ -103,11 +122,15 @@ class WordForms:
     def readings(self, phrase: str, pos: str) -> list[Reading]:
         """The live readings in one part of speech, the likeliest first."""
         by_corpus = self._by_corpus(phrase, pos)
+        if (phrase, pos) not in self._listed:
+            return by_corpus
         most = max((reading.count for reading in by_corpus), default=0)
-        listed = filter(None, map(self.as_lemma, self._listed.get((phrase, pos), ())))
+        listed = filter(None, map(self.as_lemma, self._listed[phrase, pos]))
         found = [one for one in listed if is_trusted(one.count, most) or one in by_corpus]
         if not found:
             return self._mended(by_corpus, phrase, pos)
+        if len(found) == 1:
+            return found
         found.sort(key=lambda one: (-self._base_count(one.word), -one.count, one.word))
         found[1:] = [one for one in found[1:] if _skeleton(one.word) != _skeleton(found[0].word)]
         if pos == "v" and len(found) > 1 and any(one.word == f"{phrase}-v" for one in found):
@@ -117,7 +140,7 @@ class WordForms:
 
     def _mended(self, by_corpus: list[Reading], phrase: str, pos: str) -> list[Reading]:
         """Outside the dictionary, `texted` is `text-v`, though the corpus has `texte-v`."""
-        if len(by_corpus) != 1 or self._listed.get((phrase, pos)) != []:
+        if len(by_corpus) != 1 or self._listed[phrase, pos]:
             return by_corpus
         stems = filter(None, map(self.as_lemma, self._stems(phrase, pos)))
         return [max([*by_corpus, *stems], key=lambda one: self._base_count(one.word))]
@@ -125,7 +148,7 @@ class WordForms:
     def _by_corpus(self, phrase: str, pos: str) -> list[Reading]:
         lemma, form = self.as_lemma(f"{phrase}-{pos}"), self.as_form(phrase, pos)
         if not (lemma and form):
-            return list(filter(None, (lemma, form)))
+            return [only] if (only := lemma or form) else []
         if lemma.count >= OVER_A_FORM * form.count:
             return [lemma]
         if pos == "pro":  # as an argument, `her` is no possessive

@@ -13,9 +13,10 @@ from ...schema.notes import note
 from ...schema.words import PARTS_OF_SPEECH
 from .cues import cues_for
 from .readings import FEWEST_TRUSTED, OVER_A_SLIP, Reading, WordForms, commonest, is_trusted
-from .typed_words import Typed, read_typed
+from .typed_words import Spelling, Typed, read_typed
 
 MOST_SUGGESTIONS = 200
+CAPITALISES_NOUNS = ("de", "lb")
 # A capitalised word can be a name unless the common noun is this many times as frequent.
 OVER_A_NAME = 12
 # `turned on the light` is preferred to `turned on the heel` unless that is this much commoner.
@@ -120,10 +121,11 @@ class _Resolver:
     def _nominal(self, phrase: str, typed: Typed, capitals: Capitals) -> list[Reading]:
         """Choose between the noun, the pronoun and the name."""
         nouns = self.forms.readings(phrase, "n")
-        pronoun, name = (commonest(self.forms.readings(phrase, pos)) for pos in ("pro", "p"))
+        pronoun = next(iter(self.forms.readings(phrase, "pro")), None)
+        name = next(iter(self.forms.readings(phrase, "p")), None)
         if not typed.capitalised and phrase not in (typed.text, typed.core, typed.head):
             name = None  # an `old man` is no Oldman
-        other = commonest([pronoun, name])
+        other = commonest([pronoun, name]) if pronoun else name
         if not (nouns and other) or typed.has_determiner:  # the china
             return nouns or list(filter(None, [other]))
         noun = nouns[0]
@@ -180,13 +182,7 @@ class _Resolver:
             readings = self._readings(spelling.phrase, typed, capitals)
             if not readings or not self._allows(readings[0], spelling.preposition):
                 continue
-            best, rival = readings[0], "".join(one.word for one in readings[1:2])
-            preposition = spelling.preposition or typed.preposition * (
-                spelling.phrase != typed.text
-            )
-            found.append(
-                Resolved(best.word, True, best.count, rival, spelling.by_head, preposition)
-            )
+            found.append(_resolved(typed, spelling, readings))
         if not found:
             return self._unknown(typed, capitals)
         if not typed.tagged and typed.text != typed.head.partition(" ")[0]:
@@ -199,11 +195,29 @@ class _Resolver:
 
     def _unknown(self, typed: Typed, capitals: Capitals) -> Resolved:
         if typed.tagged:
-            return Resolved(f"{typed.core}-{typed.pos}", known=False)
+            return Resolved(f"{typed.core}-{typed.pos}", known=False, text=typed.written)
         head = typed.head.partition(" ")[0] or typed.core
         is_name = _is_name(typed, capitals)
         word = f"{head}-p" if is_name else self.forms.dictionary_word(head, typed.pos)
-        return Resolved(word, False, by_head=head != typed.core, preposition=typed.preposition)
+        return Resolved(
+            word,
+            False,
+            by_head=head != typed.core,
+            preposition=typed.preposition,
+            text=typed.written,
+        )
+
+
+def _resolved(typed: Typed, spelling: Spelling, readings: list[Reading]) -> Resolved:
+    before_noun = typed.preposition if spelling.phrase != typed.text else ""
+    return Resolved(
+        readings[0].word,
+        count=readings[0].count,
+        rival=readings[1].word if len(readings) > 1 else "",
+        by_head=spelling.by_head,
+        preposition=spelling.preposition or before_noun,
+        text=typed.written,
+    )
 
 
 def _is_name(typed: Typed, capitals: Capitals) -> bool:
@@ -212,8 +226,8 @@ def _is_name(typed: Typed, capitals: Capitals) -> bool:
     return is_bare and typed.capitalised and capitals is not Capitals.NOTHING
 
 
-def _with_text(found: Resolved, text: str, typed: Typed, capitals: Capitals) -> Resolved:
-    text, remarks = " ".join(text.split()), []
+def _with_remarks(found: Resolved, typed: Typed, capitals: Capitals) -> Resolved:
+    text, remarks = typed.written, []
     if typed.negation and found.word.rpartition("-")[0] != typed.text:
         remarks.append(f"the negation in {text!r} is ignored")
     if typed.passive:
@@ -222,7 +236,7 @@ def _with_text(found: Resolved, text: str, typed: Typed, capitals: Capitals) -> 
         remarks.append(f"{text!r} is read as the name {found.word}")
     elif found.word == f"{typed.head}-n" and _is_name(typed, capitals) and not found.rival:
         remarks.append(f"{text!r} is read as the common noun {found.word}, not as a name")
-    return replace(found, text=text, remarks=tuple(remarks))
+    return replace(found, remarks=tuple(remarks)) if remarks else found
 
 
 def _why_unknown(db: Database, words: Iterable[str]) -> dict[str, str]:
@@ -243,7 +257,7 @@ def _why_unknown(db: Database, words: Iterable[str]) -> dict[str, str]:
 def _capitals(resolver: _Resolver, column: Collection[Typed], sheet: Collection[Typed]) -> Capitals:
     """Capitals mark names if the sheet has lower-case nouns, and the corpus knows them as names."""
     capitalised = [one for one in column if _is_name(one, Capitals.NAMES)]
-    if not capitalised:
+    if not capitalised or resolver.cues.language.code in CAPITALISES_NOUNS:
         return Capitals.NOTHING
     others = set(sheet) - set(capitalised)
     if all(one.capitalised for one in [one for one in others if one.pos == "n"] or others):
@@ -277,7 +291,7 @@ def resolve_words(
     for name, column in found.items():
         for text, one in column.items():
             problem = "" if one.known else problems[one.word]
-            explained = _with_text(one, text, typed[name][text], capitals[name])
+            explained = _with_remarks(one, typed[name][text], capitals[name])
             column[text] = replace(explained, problem=problem) if problem else explained
     return found
 
@@ -296,7 +310,7 @@ def resolve_one(db: Database, text: str, pos: str | None) -> str:
         words = [option.word for option, _ in options]
         likely = [word for word in words if word.endswith(("-n", "-v"))] or words
         raise UnknownWordError(max(_why_unknown(db, likely).values(), key=len))
-    if check := _with_text(best, text, best_typed, Capitals.NOTHING).check:
+    if check := _with_remarks(best, best_typed, Capitals.NOTHING).check:
         note("Check: %s", check)
     elif best.word.rpartition("-")[0] != best_typed.text:
         note("Took %r for %s", text, best)

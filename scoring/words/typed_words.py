@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ...schema.words import normalise, split_word
+from ...schema.words import split_word
 from ...stimuli.inflection import english_lemmas
 from .cues import ENGLISH, OWN_PARTICIPLES, Cues
 
@@ -13,7 +13,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 # Punctuation, quotation marks, and the signs that mark a critical word or a region.
 _MARKS = ".,;:!?…\"'“”„‘’«»‹›()[]{}<>*_/|^~¿¡。、—–-"
 _CONTRACTED = {"won't": "will", "can't": "can", "shan't": "shall", "cannot": "can"}
-MOST_TOKENS = 40
+_PLAIN_SPACE = re.compile(r"[ \t\r\n]+")
 
 
 class Spelling(NamedTuple):
@@ -24,10 +24,11 @@ class Spelling(NamedTuple):
     preposition: str = ""  # that followed the verb, as in a relation's name: `out_of`
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class Typed:
     """What a user typed for a word of some part of speech."""
 
+    written: str  # with single spaces
     text: str  # all of it, in lower case and without a suffix
     pos: str
     core: str  # without punctuation, determiners, auxiliaries and a leading preposition
@@ -42,6 +43,8 @@ class Typed:
 
     def spellings(self) -> list[Spelling]:
         """What to look for, best first."""
+        if self.text == self.head and self.text.isalpha():
+            return [Spelling(self.text)]
         parts = _parts(self.core)
         whole = [self.text, self.core, *(glue.join(parts) for glue in (" ", "-", ""))]
         found = [Spelling(phrase) for phrase in whole]
@@ -72,27 +75,41 @@ def _parts(phrase: str) -> list[str]:
 def read_typed(text: str, pos: str, cues: Cues) -> Typed:
     """Take apart what was typed for a slot that asks for this part of speech."""
     written = " ".join(_INVISIBLE.sub("", text).split())
-    lemma, suffix = split_word(normalise(written))
+    lower = cues.language.lower
+    lemma, suffix = split_word(lower(written))
     if suffix:  # may hold any kind of space, as the corpus's own lemmas may
-        lemma = split_word(re.sub(r"[ \t\r\n]+", " ", normalise(text)).strip(" "))[0]
-    pos = suffix or pos
-    cased = [token for part in written.replace("’", "'").split() if (token := part.strip(_MARKS))]
-    tokens = [normalise(token) for token in cased[:MOST_TOKENS]]
-    if suffix:
-        tokens = [token for token in lemma.split(" ") if token]
-    typed = Typed(lemma, pos, " ".join(tokens) or lemma, tagged=suffix is not None)
-    if not tokens:
-        return typed
-    if pos == "v":
-        typed = replace(typed, capitalised=written[0].isupper())
-        return _verb_phrase(typed, " ".join(tokens).replace("_", " ").split() or tokens, cues)
-    if pos == "n":
-        return _noun_phrase(typed, tokens, tokens if suffix else cased, cues)
-    negation = next((token for token in tokens[:-1] if token in cues.negations), "")
-    return replace(typed, head=tokens[-1], negation=negation)
+        lemma = split_word(_PLAIN_SPACE.sub(" ", lower(text)).strip(" "))[0]
+        cased = tokens = [token for token in lemma.split(" ") if token]
+    else:
+        cased = _tokens(written, cues)
+        tokens = [lower(token) for token in cased]
+    typed = Typed(written, lemma, suffix or pos, " ".join(tokens) or lemma, tagged=bool(suffix))
+    if tokens and typed.pos == "v":
+        typed.capitalised = written[0].isupper()
+        _read_verb_phrase(typed, " ".join(tokens).replace("_", " ").split() or tokens, cues)
+    elif tokens and typed.pos == "n":
+        _read_noun_phrase(typed, tokens, cased, cues)
+    elif tokens:
+        typed.head, typed.negation = tokens[-1], _negation(tokens[:-1], cues)
+    return typed
 
 
-def _noun_phrase(typed: Typed, tokens: list[str], cased: Sequence[str], cues: Cues) -> Typed:
+def _tokens(written: str, cues: Cues) -> list[str]:
+    """Split at spaces and after an elided article (l'eau), and drop the punctuation."""
+    parts = written.replace("’", "'").split()
+    tokens = [token for part in parts if (token := part.strip(_MARKS))]
+    if tokens:
+        article, apostrophe, rest = tokens[0].partition("'")
+        if rest and article.lower() + apostrophe in cues.determiners:
+            tokens[:1] = [article + apostrophe, rest]
+    return tokens
+
+
+def _negation(tokens: Sequence[str], cues: Cues) -> str:
+    return next((token for token in tokens if token in cues.negations), "")
+
+
+def _read_noun_phrase(typed: Typed, tokens: list[str], cased: Sequence[str], cues: Cues) -> None:
     """[preposition] [determiners] modifiers head [a phrase or clause]."""
     last, before = len(tokens) - 1, 0
     while before < last and tokens[before] in cues.prepositions:
@@ -102,23 +119,22 @@ def _noun_phrase(typed: Typed, tokens: list[str], cased: Sequence[str], cues: Cu
         start += 1
     if start == before == 1 and tokens[0] in cues.particles:  # down payment
         start = before = 0
-    after_head = cues.prepositions | cues.clause_starters | cues.determiners
-    end = next((at for at in range(start + 1, last) if tokens[at] in after_head), last + 1)
+    end = next((at for at in range(start + 1, last) if _follows_head(tokens[at], cues)), last + 1)
     if cues is ENGLISH and end - 1 == last:
         tokens[last] = tokens[last].removesuffix("'s") or tokens[last]
     head = tokens[end - 1]
     parts = _parts(head)  # mother-in-law
     inner = next((at for at in range(1, len(parts) - 1) if parts[at] in cues.prepositions), None)
     written = cased[end - 1]
-    return replace(
-        typed,
-        core=" ".join(tokens[start:]),
-        head=parts[inner - 1] if inner else head,
-        has_determiner=start > before,
-        capitalised=written[0].isupper() and written[1:2].islower(),  # not CDs or T-shirt
-        preposition="_".join(tokens[:before]),
-        negation=next((token for token in tokens[:start] if token in cues.negations), ""),
-    )
+    typed.core, typed.head = " ".join(tokens[start:]), parts[inner - 1] if inner else head
+    typed.has_determiner, typed.negation = start > before, _negation(tokens[:start], cues)
+    typed.capitalised = written[0].isupper() and written[1:2].islower()  # not CDs or T-shirt
+    typed.preposition = "_".join(tokens[:before])
+
+
+def _follows_head(token: str, cues: Cues) -> bool:
+    starts_phrase = token in cues.prepositions or token in cues.clause_starters
+    return starts_phrase or (token in cues.determiners and cues is ENGLISH)
 
 
 def _is_determiner(tokens: Sequence[str], at: int, follows_one: bool, cues: Cues) -> bool:
@@ -153,10 +169,10 @@ def _expanded(tokens: list[str], cues: Cues) -> list[str]:
     return expanded
 
 
-def _verb_phrase(typed: Typed, tokens: list[str], cues: Cues) -> Typed:
+def _read_verb_phrase(typed: Typed, tokens: list[str], cues: Cues) -> None:
     """[auxiliaries, negation, adverbs] [a verb and `to`] verb [particle, preposition and more]."""
     tokens = _expanded(tokens, cues)
-    negation = next((token for token in tokens if token in cues.negations), "")
+    typed.negation = _negation(tokens, cues)
     tokens = [token for token in tokens if token not in cues.negations] or tokens
     auxiliaries = cues.before_base_form | cues.before_participle | cues.passive_auxiliaries
     start, auxiliary, adverbs = 0, "", []
@@ -180,17 +196,9 @@ def _verb_phrase(typed: Typed, tokens: list[str], cues: Cues) -> Typed:
         and cues is ENGLISH
     ):
         main, passive = main[:-1], True
-    form: Literal["base", "inflected"] = (
-        "base" if auxiliary in cues.before_base_form else "inflected"
-    )
-    return replace(
-        typed,
-        core=" ".join([*adverbs, *main]),
-        head=" ".join(main),
-        negation=negation,
-        passive=passive,
-        verb_form=form if auxiliary else None,
-    )
+    typed.core, typed.head, typed.passive = " ".join([*adverbs, *main]), " ".join(main), passive
+    if auxiliary:
+        typed.verb_form = "base" if auxiliary in cues.before_base_form else "inflected"
 
 
 def _starts_complement(rest: Sequence[str], cues: Cues) -> bool:

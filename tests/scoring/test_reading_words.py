@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import themafit
 from themafit import Index
 from themafit.scoring.words import resolution
-from themafit.scoring.words.cues import ENGLISH, Cues
+from themafit.scoring.words.cues import ENGLISH
 from themafit.stimuli.inflection import english_lemmas
 
 OFTEN = [
@@ -148,11 +148,49 @@ def test_a_lone_capital_is_a_doubtful_name(index):
     assert check == "'Bill' is read as bill-p, but may be bill-n"
 
 
-def test_english_cues_are_not_applied_to_another_language(index, monkeypatch):
-    monkeypatch.setattr(resolution, "cues_for", lambda db: Cues())
-    found, check = read(index, verb="swum", patient="no leaves")[0]
-    assert found == "verb=swum-v, patient=leave-n (head only)"
-    assert "negation" not in check
+def ud(*sentences):
+    """CoNLL-U from tokens written as form/lemma/UPOS/head/relation."""
+    rows = "{0}\t{1}\t{2}\t{3}\t_\t_\t{4}\t{5}\t_\t_\n"
+    return "".join(
+        "".join(rows.format(n, *token.split("/")) for n, token in enumerate(one.split(), 1)) + "\n"
+        for one in sentences
+    )
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence", "typed", "expected"),
+    [
+        (
+            "de",
+            "Hans/Hans/PROPN/2/nsubj macht/machen/VERB/0/root Türen/Tür/NOUN/2/obj "
+            "auf/auf/ADP/2/compound:prt",
+            ("macht auf", "die Türen"),
+            ("verb=aufmachen-v, patient=tür-n", None),
+        ),
+        (
+            "de",
+            "Hans/Hans/PROPN/2/nsubj sang/sang/VERB/0/root Men/Men/NOUN/2/obj "
+            "Man/Man/NOUN/2/obl sing/sing/VERB/2/conj",
+            ("sang", "the men"),
+            ("verb=sang-v, patient=men-n (head only)", "'the men' is scored as men-n alone"),
+        ),
+        (
+            "fr",
+            "Luc/Luc/PROPN/2/nsubj boit/boire/VERB/0/root eau/eau/NOUN/2/obj",
+            ("boit", "l’eau."),
+            ("verb=boire-v, patient=eau-n", None),
+        ),
+        (
+            "tr",
+            "ışık/ışık/NOUN/3/obj iptal/iptal/NOUN/3/compound:lvc etti/et/VERB/0/root",
+            ("İptal etti", "bir Işık"),
+            ("verb=iptal et-v, patient=ışık-n", None),
+        ),
+    ],
+)
+def test_another_language_has_its_own_cues(build, language, sentence, typed, expected):
+    index = build(ud(sentence), language=language)
+    assert read(index, verb=typed[0], patient=typed[1]) == [expected]
 
 
 @settings(max_examples=25)
