@@ -60,7 +60,7 @@ def design(engine: Engine, output: Path | None, **options: Any) -> pa.Table:
     edited = None if items is None else design_sheet.edited_rows(engine.db, items)
     pool = [] if filler_items is None else design_lists.read_filler_items(engine.db, filler_items)
     wordnet, settings = (
-        load_wordnet(chosen.wordnet),
+        load_wordnet(None if chosen.wordnet is None else os.fspath(chosen.wordnet)),
         prototype_settings(engine.db, method="centroid"),
     )
 
