@@ -124,6 +124,10 @@ def _add_antecedent(tree: Tree, clauses: Clauses, clause: Clause) -> None:
 def _add_understood_nouns(tree: Tree, clauses: Clauses, clause: Clause) -> None:
     """Add the participants that a reader supplies, and that a corpus's counts can do without."""
     verb, head = clause.verb, tree[clause.verb.head]
+    for by in tree.children(verb, "agent"):  # "by phone" is a means, but "by the phone" is not
+        agents = [n for n in clause.nouns("obl:by") if n.head == by.place and tree.child(n, "det")]
+        clause.participants = [each for each in clause.participants if each.noun not in agents]
+        clause.add("nsubj", agents)
     if verb.label == "csubj" and head.lemma == "be":  # what he mended was the coat
         for pronoun in tree.children(verb, "nsubj", "dobj"):
             if pronoun.lower in ("what", "who"):

@@ -4,10 +4,12 @@ import tomllib
 from functools import lru_cache
 from importlib.resources import files
 
+from ...schema.languages import ENGLISH, load_language
 from ..inflection import english_lemmas
 
 CACHED_WORDS = 50_000
 _PARTS_OF_SPEECH = {"NOUN": "n", "VERB": "v", "ADJ": "j", "ADV": "r"}
+_CORPUS_LISTS = load_language(ENGLISH).lemmas
 _LISTS = tomllib.loads(files(__package__ or "").joinpath("english.toml").read_text("utf-8"))
 
 
@@ -17,7 +19,8 @@ def _listed(name: str) -> frozenset[str]:
 
 FUNCTION_WORDS = _listed("function_words")
 TIME_NOUNS = _listed("time_nouns")
-NAMED_DAYS = ("yesterday", "today", "tomorrow", "tonight")
+NAMED_DAYS = _CORPUS_LISTS["days"]
+OBJECT_CONTROL_VERBS = _CORPUS_LISTS["object_control"]
 MANNER_NOUNS = _listed("manner_nouns")
 QUANTITY_NOUNS = _listed("quantity_nouns")
 CONTENT_NOUNS = _listed("content_nouns")

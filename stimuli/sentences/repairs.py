@@ -3,23 +3,31 @@
 from .english import (
     DOUBLE_OBJECT_VERBS,
     NAMED_DAYS,
+    OBJECT_CONTROL_VERBS,
+    can_be_noun,
     is_time,
     verb_lemma,
     verb_tags,
 )
 from .gaps import fill_gaps
-from .tagging import retag
+from .tagging import noun_tag, retag
 from .tree import AUXILIARIES, Token, Tree
+
+_NOUN_PLACES = ("nsubj", "nsubjpass", "dobj", "dative")
 
 
 def repair(tree: Tree) -> None:
     """Apply every repair, in place."""
+    for token in tree:
+        if token.pos == "ADJ" and token.label in _NOUN_PLACES and can_be_noun(token.lower):
+            retag(token, noun_tag(token))  # the invalid, the major
     for token in tree:
         if token.pos == "VERB" and token.label not in AUXILIARIES and token.lemma != "be":
             token.lemma = (
                 verb_lemma(token.lower, token.tag) if verb_tags(token.lower) else token.lemma
             )
             _prefer_relative_clause(tree, token)
+            _settle_infinitive(tree, token)
             _settle_voice(tree, token)
             _settle_objects(tree, token)
     fill_gaps(tree)
@@ -35,6 +43,15 @@ def _prefer_relative_clause(tree: Tree, verb: Token) -> None:
         complements = tree.children(verb, "dobj", "ccomp", "acomp", "auxpass")
         is_complete = any(token.lower != "that" for token in complements)
         verb.label = "acl" if is_complete else "relcl"
+
+
+def _settle_infinitive(tree: Tree, verb: Token) -> None:
+    """In "persuaded the runner to drink", the infinitive goes with the verb, not the noun."""
+    noun = tree[verb.head]
+    governor = tree[noun.head]
+    is_infinitive = verb.label in ("acl", "relcl") and tree[verb.place - 1].lower == "to"
+    if is_infinitive and noun.label == "dobj" and governor.lemma in OBJECT_CONTROL_VERBS:
+        tree.attach(verb, governor, "xcomp")
 
 
 def _settle_voice(tree: Tree, verb: Token) -> None:
