@@ -1,13 +1,13 @@
 """Turning items, as users type them, into questions about words of the index."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from ..schema.notes import note
-from ..schema.words import EVENT
+from ..schema.words import EVENT, split_word
 from .roles import VERB, Context, pos_of_role
 from .words.participants import Participant, joined, participant, read_in_context
 from .words.resolution import Resolved, resolve_words
@@ -53,6 +53,13 @@ def _with_candidate(shared: Question, candidate: Participant) -> Question:
     )
 
 
+def _unless_unknown_name(given: Participant) -> Participant:
+    """Who `Zebedee` is says nothing about fit, so the name need not cost a sentence its score."""
+    if given.word and not given.word.known and split_word(given.word.word)[1] == "p":
+        return Participant(given.role, check=f"the unknown name {given.word.text!r} is left out")
+    return given
+
+
 def _participants(engine: "Engine", texts: Mapping[str, set[str | None]]) -> Found:
     columns = {role: (pos_of_role(role), [*filter(None, some)]) for role, some in texts.items()}
     words = resolve_words(engine.db, columns)
@@ -67,6 +74,8 @@ def resolve_columns(
     given: Mapping[str, Sequence[str | None]],
     slots: Sequence[str],
     candidates: Sequence[str | None],
+    *,
+    skip_unknown_names: bool = False,
 ) -> list[Question]:
     """A question for each row, from columns of typed words as a sheet has them."""
     texts = defaultdict(set, {role: set(column) for role, column in given.items()})
@@ -77,6 +86,8 @@ def resolve_columns(
     @cache  # many rows differ only in their candidate
     def context_of(slot: str, *cells: str | None) -> tuple[list[Participant], Question | None]:
         some = [found[role][text] for role, text in zip(roles, cells, strict=True) if text]
+        if skip_unknown_names:
+            some = list(map(_unless_unknown_name, some))
         is_final = not any(one.depends_on_row for one in some)
         return some, _without_candidate(some, slot) if is_final else None
 
@@ -97,8 +108,9 @@ def resolve_columns(
 
 def resolve_items(engine: "Engine", items: "Items") -> list[Question]:
     """A question for each item. The items' own checks come before those about their words."""
-    questions = resolve_columns(engine, items.context, items.role, items.filler)
-    for row, parts in _event_parts(engine, items).items():
+    resolve = partial(resolve_columns, engine, skip_unknown_names=items.stimuli is not None)
+    questions = resolve(items.context, items.role, items.filler)
+    for row, parts in _event_parts(resolve, items).items():
         questions[row].parts = tuple(parts)
     for row, check in items.checks.items():
         questions[row].check = joined(check, questions[row].check)
@@ -109,7 +121,9 @@ def resolve_items(engine: "Engine", items: "Items") -> list[Question]:
     return questions
 
 
-def _event_parts(engine: "Engine", items: "Items") -> dict[int, list[Question]]:
+def _event_parts(
+    resolve: Callable[..., list[Question]], items: "Items"
+) -> dict[int, list[Question]]:
     """For each row that scores a whole event, each participant as the candidate in its slot."""
     words = items.context
     events = [row for row, slot in enumerate(items.role) if slot == EVENT]
@@ -119,8 +133,6 @@ def _event_parts(engine: "Engine", items: "Items") -> dict[int, list[Question]]:
     given = {r: [None if r == slot else words[r][row] for row, slot in asked] for r in words}
     slots, candidates = [slot for _, slot in asked], [words[slot][row] for row, slot in asked]
     parts: dict[int, list[Question]] = {}
-    for (row, _), part in zip(
-        asked, resolve_columns(engine, given, slots, candidates), strict=True
-    ):
+    for (row, _), part in zip(asked, resolve(given, slots, candidates), strict=True):
         parts.setdefault(row, []).append(part)
     return parts

@@ -128,6 +128,8 @@ def _flag_lost_contrasts(rows: list[Row], *, labelled: bool) -> None:
             is_minimal = len(own) == len(theirs) and len(lost) == 1
             if (lost and event.slot != "event" and labelled) or is_minimal:
                 check = f"same roles as another condition: {lost[0]!r} makes no difference"
+                if event.slot == "location" and lost[0] in ("in", "on", "at"):
+                    check += f" (write obl:{lost[0]} in `role` to count it)"
                 event.checks += [check] * (check not in event.checks)
 
 

@@ -71,6 +71,13 @@ def test_an_event_with_an_unknown_participant_has_no_score(everyday):
     assert row["score"] is None and "aardvark" in row["missing"]
 
 
+def test_an_unknown_name_is_left_out_with_a_flag(everyday):
+    texts = ["Zebedee cut the *onion*.", "Zebedee cut the onion."]
+    for row in scored(everyday, sentences(*texts)):
+        assert row["score"] == by_hand(everyday, "patient", verb="cut", patient="onion")
+        assert row["check"] == "the unknown name 'Zebedee' is left out"
+
+
 def test_each_word_gives_a_row_for_each_content_word(everyday):
     rows = scored(everyday, sentences("The chef cut the red onion.", ""), each_word=True)
     assert [(r["word_number"], r["word"], r["role"], r["score"] is None) for r in rows] == [
