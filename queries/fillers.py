@@ -27,7 +27,7 @@ ALL = 2**62
 
 @dataclass(frozen=True)
 class Route:
-    """The way from a given word to the fillers of a slot."""
+    """Which counts lead from a given word to the fillers of a slot."""
 
     model: str  # deps, coargument, boa or bow
     pos: tuple[str, ...]

@@ -11,11 +11,12 @@ FEW_WORDS = 60
 
 
 def if_few(words: Sequence[str]) -> list[str] | None:
-    """For a macro's `targets`. Looking up their marginals pays only while the words are few."""
+    """Return the words as a macro's `targets`, or None if computing all marginals is faster."""
     return list(words) if len(words) <= FEW_WORDS else None
 
 
 def frequencies(db: Database, words: Collection[str]) -> dict[str, int]:
+    """Return the frequency of each of these words that the index has."""
     query = "SELECT word, frequency FROM target_words($words::VARCHAR[])"
     return dict(db.rows(query, words=list(words)))
 
@@ -26,8 +27,9 @@ def form_counts(
     """(form, word, count), for all forms of the words and all words of the forms."""
     query = """
     SELECT form, word, count FROM pooled_forms() WHERE list_contains($words::VARCHAR[], word)
-    UNION
-    SELECT form, word, count FROM pooled_forms() WHERE list_contains($forms::VARCHAR[], form)
+    UNION ALL
+    SELECT form, word, count FROM pooled_forms()
+    WHERE list_contains($forms::VARCHAR[], form) AND NOT list_contains($words::VARCHAR[], word)
     """
     return db.rows(query, words=list(words), forms=list(forms))
 
@@ -65,4 +67,5 @@ def vocabulary(db: Database) -> pa.Table:
 
 
 def relation_counts(db: Database) -> dict[str, float]:
+    """Return how often each relation occurs, inverses included."""
     return dict(db.rows("SELECT relation, count FROM relation_totals()"))

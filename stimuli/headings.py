@@ -49,7 +49,7 @@ VERB_SPECIFIC_LABELS = {"a2": 2, "arg2": 2, "a3": 3, "arg3": 3, "a4": 4, "arg4":
 
 
 def spelling(text: str) -> str:
-    """One spelling for `AM-LOC`, `am loc` and R's `AM.LOC`."""
+    """Return one spelling for `AM-LOC`, `am loc` and R's `AM.LOC`."""
     return re.sub(r"[\s._:-]+", "_", text.casefold()).strip("_#")
 
 
@@ -64,7 +64,7 @@ def _by_alias(aliases: dict[str, str]) -> dict[str, str]:
 
 
 class Vocabulary:
-    """The built-in names together with a user's own roles, which win over aliases."""
+    """The names of roles and columns. A user's own roles win over the built-in aliases."""
 
     def __init__(self, extra_roles: Collection[str] = ()) -> None:
         own = {spelling(role): role for role in extra_roles}
@@ -85,9 +85,11 @@ class Vocabulary:
         return meaning in self.slots or _relation(meaning) is not None
 
     def is_role_label(self, text: str) -> bool:
+        """Whether a cell names a role, or is a PropBank label whose role depends on the verb."""
         return self.role(text) is not None or spelling(text) in VERB_SPECIFIC_LABELS
 
     def is_header(self, row: list[str]) -> bool:
+        """Whether a row holds column headings and not data."""
         spellings = set(map(spelling, row))
         known = set(filter(None, map(self.meaning, row)))
         known |= spellings & _LAYOUT_HEADINGS
@@ -136,7 +138,7 @@ class Vocabulary:
 
 
 def own_columns(sheet: Sheet) -> list[str]:
-    """In a sheet that themafit wrote, its columns that would pass for ratings or candidates."""
+    """Return the columns that themafit wrote and that could be taken for ratings or candidates."""
     headings = set(map(spelling, sheet.cells))
     if not headings & _BESIDE_OUR_SCORE:
         return []

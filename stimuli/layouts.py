@@ -53,6 +53,7 @@ def _kind(cell: str, vocabulary: Vocabulary) -> str:
 
 
 def read_layout(sheet: Sheet, vocabulary: Vocabulary) -> Reading:
+    """Find what each column means, allowing for the layouts of the published sets."""
     columns = vocabulary.columns(sheet)
     fields = {meaning: sheet.cells[column] for meaning, column in columns.items()}
     reading = Reading(sheet, fields, columns.get("rating"), headings=columns)

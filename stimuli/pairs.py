@@ -14,6 +14,7 @@ Words = list[str | None]
 def find_contrasts(
     reading: Reading, context: dict[str, Words], roles: list[str], fillers: Words
 ) -> Contrasts:
+    """Return the pairs for each accuracy: those named in `pair`, or else a crossed design's."""
     fields = reading.fields
     if "plausible" not in fields:
         return {}

@@ -28,7 +28,7 @@ def row_roles(reading: Reading, vocabulary: Vocabulary, given: str | None) -> li
 
 
 def _only_participant(reading: Reading, vocabulary: Vocabulary) -> str | None:
-    """In `verb, instrument, rating`, the nouns can only be the candidates."""
+    """The role of the sheet's only column of nouns, as in `verb, instrument, rating`."""
     if "filler" in reading.fields:
         return None
     participants = [name for name in reading.fields if vocabulary.is_slot(name) and name != "verb"]
@@ -79,7 +79,7 @@ def row_fillers(reading: Reading, roles: list[str]) -> list[str | None]:
 
 
 def _is_long(reading: Reading) -> bool:
-    """Only a sheet with both `role` and `filler` leaves no doubt about which word is meant."""
+    """Whether the sheet has both `role` and `filler`, so that `filler` is surely meant."""
     return "role" in reading.fields and spelling(reading.headings.get("filler", "")) == "filler"
 
 
@@ -104,6 +104,7 @@ def _two_candidates(reading: Reading, row: int, role: str) -> None:
 def row_context(
     reading: Reading, vocabulary: Vocabulary, roles: list[str]
 ) -> dict[str, list[str | None]]:
+    """Return the given words, as a column for each role. A row's own slot is None there."""
     fields, filled = reading.fields, set(roles)
     context = {}
     for slot in fields:

@@ -22,25 +22,29 @@ Comparison = Callable[[Array, Array, Any, Array, PrototypeSettings], Array]
 
 
 def one_group(size: int, gram: Callable[[], Array]) -> Groups:
+    """Put all fillers into one prototype."""
     return [list(range(size))]
 
 
 def each_alone(size: int, gram: Callable[[], Array]) -> Groups:
+    """Make a prototype of each filler."""
     return [[member] for member in range(size)]
 
 
 def two_clusters(size: int, gram: Callable[[], Array]) -> Groups:
+    """Split the fillers into two clusters."""
     return partitions(gram())[min(size, 2)]
 
 
 def k_clusters(size: int, gram: Callable[[], Array]) -> Groups:
+    """Split the fillers into the number of clusters that the variance ratio chooses."""
     return by_variance_ratio(gram())
 
 
 def cosine(
     prototype: Array, used: Array, rows: Any, norms: Array, settings: PrototypeSettings
 ) -> Array:
-    """p . c / (|p| |c|)"""
+    """Return p . c / (|p| |c|) for the prototype p and each candidate c."""
     values = prototype.take(used)
     cosines: Array = (rows @ prototype) / (norms * np.sqrt(dot(values, values)))
     return cosines
@@ -75,6 +79,8 @@ def overlap(
 
 @dataclass(frozen=True)
 class Method:
+    """How a method groups fillers into prototypes, and compares a candidate with one."""
+
     group: Grouping
     compare: Comparison = cosine
 

@@ -15,7 +15,7 @@ from ...schema.errors import OptionError, UnknownWordError
 from ..roles import SIMILAR, VERB, Context, Roles, pos_of_role
 from ..scorer import Scorer, Scores
 from ..vectors.space import Space
-from .composition import Builder, Recipe
+from .composition import PrototypeBuilder, Recipe
 from .settings import MAX_K, PrototypeSettings
 from .slots import Fetched, Slots
 
@@ -24,6 +24,8 @@ _EMPTY_PRODUCT = "the product of the prototypes is empty: they share no feature"
 
 
 class PrototypeScorer(Scorer):
+    """Scores a candidate by how like its vector is to those of the slot's typical fillers."""
+
     evidence: Mapping[str, pa.DataType] = {
         "slot_frequency": pa.int64(),
         "fillers_used": pa.int64(),
@@ -48,13 +50,17 @@ class PrototypeScorer(Scorer):
 
     def prepare(
         self, requests: Mapping[Context, Sequence[str]], *, whole: bool = False
-    ) -> tuple[Slots, dict[Context, list[list[str]]], Builder]:
+    ) -> tuple[Slots, dict[Context, list[list[str]]], PrototypeBuilder]:
+        """Fetch the contexts' fillers and the vectors that are needed, or with `whole` all.
+
+        Return the slots, each context's lists of fillers, and a builder of prototypes from them.
+        """
         slots = Slots(self.db, self.roles, self.settings, requests, self._fetched)
         lists = {context: slots.candidates(context) for context in requests}
         words = {word for some in lists.values() for fillers in some for word in fillers}
         words.update(*requests.values())
         vectors = self.space.whole if whole else self.space.covering(words)
-        return slots, lists, Builder(vectors, words, self.settings)
+        return slots, lists, PrototypeBuilder(vectors, words, self.settings)
 
     def _why_empty(self, context: Context, slots: Slots) -> str:
         for (role, word), slot in zip(context.given, slots.of(context), strict=True):
@@ -74,7 +80,7 @@ class PrototypeScorer(Scorer):
         words: Sequence[str],
         slots: Slots,
         lists: list[list[str]],
-        build: Builder,
+        build: PrototypeBuilder,
     ) -> Scores:
         full = build.recipe(lists)
         members = set().union(*full)
@@ -108,8 +114,9 @@ class PrototypeScorer(Scorer):
         return scores
 
     def score(self, requests: Mapping[Context, Sequence[str]]) -> dict[Context, Scores]:
+        """Score the candidates, sharing the contexts out among a few threads."""
         slots, lists, build = self.prepare(requests)
-        # Contexts with one verb follow each other, and find its prototype still built.
+        # Sort by verb, so that consecutive contexts can reuse its prototype.
         in_order = sorted(requests, key=lambda context: (context.slot, context.given[::-1]))
         threads = min(len(in_order) // CONTEXTS_PER_THREAD + 1, os.cpu_count() or 1, MOST_THREADS)
         size = len(in_order) // threads + 1
@@ -123,6 +130,7 @@ class PrototypeScorer(Scorer):
             return {context: scores for share in shares for context, scores in share.items()}
 
     def rank(self, context: Context) -> pa.Table:
+        """Score every frequent word that may fill the slot."""
         slots, lists, build = self.prepare({context: []}, whole=True)
         recipe, vectors = build.recipe(lists[context]), build.vectors
         if not all(recipe):
@@ -151,6 +159,7 @@ class PrototypeScorer(Scorer):
     def explain(
         self, requests: Mapping[Context, Sequence[str]]
     ) -> dict[tuple[Context, str], dict[str, str]]:
+        """Name each prototype's fillers, and the features that add most to each score."""
         _, lists, build = self.prepare(requests)
         recipes = {
             (context, word): build.recipe(

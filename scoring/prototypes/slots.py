@@ -24,6 +24,7 @@ def ranked_fillers(
     settings: PrototypeSettings,
     depth: int,
 ) -> pa.Table:
+    """Return each word's best `depth` fillers, with the columns of `top_fillers`."""
     return top_fillers(
         db,
         route,
@@ -36,14 +37,16 @@ def ranked_fillers(
 
 
 @dataclass
-class Slot:
+class SlotFillers:
+    """The words that one given word leads us to expect in a slot."""
+
     weights: dict[str, float] = field(default_factory=dict)  # best first
     frequency: int = 0
     depth: int = 0  # how many fillers were asked for
 
 
-# What an engine has fetched so far: for each way of choosing, each word's slot.
-Fetched = dict[tuple[object, ...], dict[str, Slot]]
+# The fillers that an engine has fetched so far, by the options that chose them and by word.
+Fetched = dict[tuple[object, ...], dict[str, SlotFillers]]
 MOST_SLOTS_KEPT = 20_000
 
 
@@ -64,10 +67,10 @@ class Slots:
         wanted: dict[tuple[Route, int], set[str]] = defaultdict(set)
         for context in contexts:
             updated = settings.compose == "lenci" and len(context.given) > 1
-            for route, word in self._sources(context):
+            for route, word in self._routes(context):
                 if route:
                     wanted[route, ALL if updated else settings.k + SPARE_FILLERS].add(word)
-        self._slots: dict[tuple[Route | None, str], Slot] = {}
+        self._slots: dict[tuple[Route | None, str], SlotFillers] = {}
         for (route, depth), words in wanted.items():
             choice = (settings.min_count, settings.filler_expected, settings.transitive)
             known = fetched.setdefault((route, *choice), {})
@@ -75,26 +78,26 @@ class Slots:
                 known |= self._fetch(route, lacking, depth)
             self._slots |= {(route, word): known[word] for word in words}
 
-    def _fetch(self, route: Route, words: list[str], depth: int) -> dict[str, Slot]:
+    def _fetch(self, route: Route, words: list[str], depth: int) -> dict[str, SlotFillers]:
         found = ranked_fillers(self.db, self.roles, route, words, self.settings, depth)
         columns = (found[n].to_pylist() for n in ("target", "filler", "plmi", "slot_frequency"))
-        slots = {word: Slot(depth=depth) for word in words}
+        slots = {word: SlotFillers(depth=depth) for word in words}
         for target, filler, plmi, frequency in zip(*columns, strict=True):
             slots[target].weights[filler] = plmi
             slots[target].frequency = frequency
         return slots
 
-    def _sources(self, context: Context) -> list[tuple[Route | None, str]]:
+    def _routes(self, context: Context) -> list[tuple[Route | None, str]]:
         if context.slot == SIMILAR:
             return []
         options = (self.settings.model, self.settings.filler_pos)
         return [(self.roles.route(r, context.slot, *options), word) for r, word in context.given]
 
-    def of(self, context: Context) -> list[Slot]:
-        """One for each given word. Similarity is the fit to a slot that a word fills alone."""
+    def of(self, context: Context) -> list[SlotFillers]:
+        """Return each given word's fillers. For similarity, the word itself is the only filler."""
         if context.slot == SIMILAR:
-            return [Slot({word: 1.0}) for _, word in context.given]
-        return [self._slots.get(source, Slot()) for source in self._sources(context)]
+            return [SlotFillers({word: 1.0}) for _, word in context.given]
+        return [self._slots.get(source, SlotFillers()) for source in self._routes(context)]
 
     def frequency(self, context: Context) -> int:
         """How often the verb's slot was filled; without a verb, the rarest given word's."""

@@ -29,6 +29,7 @@ SVD_WORDS = 50_000
 
 
 def row_norms(matrix: Any) -> Array:
+    """Return the Euclidean length of each row of a sparse or dense matrix."""
     if not sparse.issparse(matrix):
         norms: Array = np.linalg.norm(matrix, axis=1)
         return norms
@@ -37,7 +38,7 @@ def row_norms(matrix: Any) -> Array:
 
 
 def dot(a: Array, b: Array) -> float:
-    """Not by BLAS, whose threads take longer to wake than this takes."""
+    """Return the dot product. BLAS is avoided: its threads take longer to wake than this takes."""
     return float(np.einsum("i,i", a, b))
 
 
@@ -49,6 +50,8 @@ def reciprocal(values: Array) -> Array:
 
 @dataclass
 class Vectors:
+    """Some words, and a row of the matrix for each."""
+
     words: pa.Array
     matrix: Any  # sparse rows, or a dense array
     norms: Array
@@ -98,7 +101,7 @@ class Space:
         features = cells["feature"].combine_chunks().dictionary_encode()
         places = (cells["row"].to_numpy(), features.indices.to_numpy())
         shape = (len(words), max(len(features.dictionary), 1))
-        # No cell comes twice, so there is no need for scipy to sort them and look.
+        # No cell occurs twice, so scipy need not sort them to look for duplicates.
         cells = sparse.coo_array((cells["weight"].to_numpy(), places), shape)
         cells.has_canonical_format = True
         return cells.tocsr(), features.dictionary

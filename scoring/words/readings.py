@@ -23,12 +23,14 @@ CERTAIN = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class WordReading:
+    """A word of the index that a spelling may stand for."""
+
     word: str
     count: int  # how often the corpus bears this reading out
 
 
-def commonest(readings: Iterable[Reading | None]) -> Reading | None:
+def commonest(readings: Iterable[WordReading | None]) -> WordReading | None:
     """The most frequent reading; on a tie, the first in the alphabet."""
     return min(filter(None, readings), key=lambda one: (-one.count, one.word), default=None)
 
@@ -84,16 +86,16 @@ class WordForms:
         lemma, _, pos = word.rpartition("-")
         return self.forms_of[word].get(inflected_part(lemma, pos)[0], 0)
 
-    def as_lemma(self, word: str) -> Reading | None:
+    def as_lemma(self, word: str) -> WordReading | None:
         """The word itself, if the index has it."""
         forms = self.forms_of.get(word)
-        return Reading(word, sum(forms.values())) if forms else None
+        return WordReading(word, sum(forms.values())) if forms else None
 
-    def as_form(self, phrase: str, pos: str) -> Reading | None:
+    def as_form(self, phrase: str, pos: str) -> WordReading | None:
         """The other word to which the corpus most often gave this form."""
         own = f"{phrase}-{pos}"
         found = [
-            Reading(word, count)
+            WordReading(word, count)
             for form in self._inflecting(phrase, pos)
             for word, count in self.words_of.get((form, pos), {}).items()
             if word != own and (pos != "v" or self._has_same_rest(word[:-2], phrase, form))
@@ -110,7 +112,7 @@ class WordForms:
         beside = " ".join(rest)
         return lemma.startswith(beside) or lemma.endswith(" " + beside)  # macht auf: aufmachen
 
-    def as_regular_form(self, phrase: str, pos: str) -> Reading | None:
+    def as_regular_form(self, phrase: str, pos: str) -> WordReading | None:
         """The word that is left without a regular ending."""
         return commonest(map(self.as_lemma, self._stems(phrase, pos)))
 
@@ -119,7 +121,7 @@ class WordForms:
         own, listed = f"{phrase}-{pos}", self._listed.get((phrase, pos))
         return listed[0] if listed and own not in listed else own
 
-    def readings(self, phrase: str, pos: str) -> list[Reading]:
+    def readings(self, phrase: str, pos: str) -> list[WordReading]:
         """The live readings in one part of speech, the likeliest first."""
         by_corpus = self._by_corpus(phrase, pos)
         if (phrase, pos) not in self._listed:
@@ -138,14 +140,14 @@ class WordForms:
         least = self._base_count(found[0].word) / OVER_A_RIVAL
         return [found[0], *(one for one in found[1:] if self._base_count(one.word) > least)]
 
-    def _mended(self, by_corpus: list[Reading], phrase: str, pos: str) -> list[Reading]:
+    def _mended(self, by_corpus: list[WordReading], phrase: str, pos: str) -> list[WordReading]:
         """Outside the dictionary, `texted` is `text-v`, though the corpus has `texte-v`."""
         if len(by_corpus) != 1 or self._listed[phrase, pos]:
             return by_corpus
         stems = filter(None, map(self.as_lemma, self._stems(phrase, pos)))
         return [max([*by_corpus, *stems], key=lambda one: self._base_count(one.word))]
 
-    def _by_corpus(self, phrase: str, pos: str) -> list[Reading]:
+    def _by_corpus(self, phrase: str, pos: str) -> list[WordReading]:
         lemma, form = self.as_lemma(f"{phrase}-{pos}"), self.as_form(phrase, pos)
         if not (lemma and form):
             return [only] if (only := lemma or form) else []
@@ -157,7 +159,7 @@ class WordForms:
             return [form if form.count > lemma.count else lemma]
         return self._verb_or_form(phrase, [lemma, form])
 
-    def _verb_or_form(self, phrase: str, readings: list[Reading]) -> list[Reading]:
+    def _verb_or_form(self, phrase: str, readings: list[WordReading]) -> list[WordReading]:
         """Is `saw` a verb of its own, a form of another, or both? A real verb has other forms."""
         lemma = next(one for one in readings if one.word == f"{phrase}-v")
         other = next(one for one in readings if one is not lemma)

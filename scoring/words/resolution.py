@@ -12,7 +12,7 @@ from ...schema.errors import UnknownWordError
 from ...schema.notes import note
 from ...schema.words import PARTS_OF_SPEECH
 from .cues import cues_for
-from .readings import FEWEST_TRUSTED, OVER_A_SLIP, Reading, WordForms, commonest, is_trusted
+from .readings import FEWEST_TRUSTED, OVER_A_SLIP, WordForms, WordReading, commonest, is_trusted
 from .typed_words import Spelling, Typed, read_typed
 
 MOST_SUGGESTIONS = 200
@@ -110,7 +110,7 @@ class _Resolver:
         """Whether the word is a pronoun, such as `She` at the start of a sentence."""
         return self.resolve(typed).word.endswith("-pro")
 
-    def _verb(self, phrase: str, typed: Typed) -> list[Reading]:
+    def _verb(self, phrase: str, typed: Typed) -> list[WordReading]:
         readings = self.forms.readings(phrase, "v")
         if len(readings) < 2 or readings[0].word != f"{phrase}-v":
             return readings
@@ -118,7 +118,7 @@ class _Resolver:
             return readings[:1] if typed.verb_form == "base" else readings[1:]
         return readings[::-1] if self.verbs_are_inflected else readings
 
-    def _nominal(self, phrase: str, typed: Typed, capitals: Capitals) -> list[Reading]:
+    def _nominal(self, phrase: str, typed: Typed, capitals: Capitals) -> list[WordReading]:
         """Choose between the noun, the pronoun and the name."""
         nouns = self.forms.readings(phrase, "n")
         pronoun = next(iter(self.forms.readings(phrase, "pro")), None)
@@ -141,7 +141,7 @@ class _Resolver:
         is_singular = noun.word == f"{phrase}-n"  # `Dogs` may start a sentence, but `Hope` hardly
         return [name, noun] if is_singular and name.count >= FEWEST_TRUSTED else nouns
 
-    def _readings(self, phrase: str, typed: Typed, capitals: Capitals) -> list[Reading]:
+    def _readings(self, phrase: str, typed: Typed, capitals: Capitals) -> list[WordReading]:
         if typed.tagged:
             exact = self.forms.as_lemma(f"{phrase}-{typed.pos}")
             return [exact] if exact else self.forms.readings(phrase, typed.pos)[:1]
@@ -167,7 +167,7 @@ class _Resolver:
         options = [one for one in whole if one.preposition or " " in one.word]
         return max(options, key=self._complement_count, default=found[0])
 
-    def _allows(self, verb: Reading, preposition: str) -> bool:
+    def _allows(self, verb: WordReading, preposition: str) -> bool:
         """Whether what follows a verb, if anything does, can be read as a preposition."""
         return (
             not preposition
@@ -208,7 +208,7 @@ class _Resolver:
         )
 
 
-def _resolved(typed: Typed, spelling: Spelling, readings: list[Reading]) -> Resolved:
+def _resolved(typed: Typed, spelling: Spelling, readings: list[WordReading]) -> Resolved:
     before_noun = typed.preposition if spelling.phrase != typed.text else ""
     return Resolved(
         readings[0].word,
