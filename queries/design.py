@@ -1,6 +1,7 @@
 """What choosing the items of a rating study asks of the counts."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -25,14 +26,62 @@ def verbs_with_patients(
     return db.rows(query, relations=list(relations), least=least)
 
 
-def common_nouns(db: Database, *, least: int) -> list[tuple[str, int, float]]:
-    """(lemma, frequency, the share of the lemma's occurrences that are as a common noun)."""
+class NounCounts(NamedTuple):
+    """How a common noun occurs."""
+
+    lemma: str
+    frequency: int
+    noun_share: float  # of the lemma's occurrences in any part of speech
+    uninflected_share: float  # of the noun's occurrences
+    form_frequency: int  # of the lemma as a word form, whatever word it stands for
+
+
+def common_nouns(db: Database, *, least: int) -> list[NounCounts]:
+    """The nouns seen at least that often, in alphabetical order."""
     query = """
-    SELECT lemma, frequency, frequency / sum(frequency) OVER (PARTITION BY lemma) AS share
-    FROM words QUALIFY pos = 'n' AND frequency >= $least
-    ORDER BY lemma
+    WITH nouns AS (
+        SELECT lemma, frequency, frequency / sum(frequency) OVER (PARTITION BY lemma) AS share
+        FROM words QUALIFY pos = 'n' AND frequency >= $least
+    ), spellings AS (
+        SELECT form AS lemma, sum(count)::BIGINT AS total,
+            sum(count) FILTER (word = form || '-n') AS as_noun
+        FROM forms GROUP BY form
+    )
+    SELECT lemma, frequency, share, coalesce(as_noun, 0) / frequency, coalesce(total, 0)
+    FROM nouns LEFT JOIN spellings USING (lemma) ORDER BY lemma
     """
-    return db.rows(query, least=least)
+    return [NounCounts(*row) for row in db.rows(query, least=least)]
+
+
+def role_fillers(db: Database, relations: Sequence[str], also: Sequence[str]) -> pa.Table:
+    """Columns: target, filler, count. The verbs' common nouns in a role, and the words `also`."""
+    query = """
+    SELECT target, filler, count::DOUBLE AS count FROM role_counts($relations)
+    WHERE pos_of(target) = 'v' AND (pos_of(filler) = 'n' OR list_contains($also, filler))
+    """
+    return db.table(query, relations=list(relations), also=list(also))
+
+
+def associates(
+    db: Database, words: Sequence[str], ignored: Sequence[str]
+) -> list[tuple[str, str, int, float]]:
+    """(word, noun, count, pmi), for the nouns that go with each word in other relations."""
+    query = """
+    WITH pairs AS (
+        SELECT target, filler, sum(count) AS count FROM links
+        WHERE list_contains($words, target) AND pos_of(filler) = 'n'
+            AND NOT list_contains($ignored, relation)
+        GROUP BY ALL
+    ), weighed AS (
+        SELECT target, filler, count::BIGINT AS count,
+            ln(count / sum(count) OVER (PARTITION BY target) / (frequency / (
+                SELECT sum(frequency) FROM words WHERE pos = 'n'
+            ))) AS pmi
+        FROM pairs JOIN words ON word = filler WHERE frequency > 0
+    )
+    SELECT * FROM weighed WHERE count >= 2 AND pmi > 1
+    """
+    return db.rows(query, words=list(words), ignored=list(ignored))
 
 
 def noun_patients(db: Database, relations: Sequence[str]) -> pa.Table:

@@ -83,11 +83,15 @@ def add_filler_items(lists: list[list[Row]], pool: list[Row], random: np.random.
                 uses[at] += 1
 
 
-def as_table(lists: list[list[Row]], random: np.random.Generator) -> pa.Table:
-    """Each list in an order of its own."""
-    rows = [
+def in_random_order(lists: list[list[Row]], random: np.random.Generator) -> list[Row]:
+    """The rows of all lists, with `list` and `trial`. Each list has an order of its own."""
+    return [
         items[at] | {"list": number, "trial": trial}
         for number, items in enumerate(lists, 1)
         for trial, at in enumerate(random.permutation(len(items)), 1)
     ]
-    return with_added(rows, LISTS)
+
+
+def as_table(lists: list[list[Row]], random: np.random.Generator) -> pa.Table:
+    """The lists as lists.tsv has them."""
+    return with_added(in_random_order(lists, random), LISTS)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..wordnet.senses import CONCRETE, Sense, WordNet
+from .suitability import is_compound, is_suitable_noun
 from .vocabulary import Attested, StudyVocabulary
 
 CANDIDATES = 25
@@ -18,8 +19,6 @@ _SENSES_OF_FREQUENT, _SENSES_OF_RARE = 3, 2
 _SYNONYM, _HYPONYM, _HYPERNYM = 1.0, 0.7, 0.3
 _PER_LATER_SENSE = 0.25
 _LEAST_COSINE, _HIGH_COSINE = 0.03, 0.12
-_TOO_VAGUE = {"Tops", "quantity", "relation", "time"}
-_EMPTY_NOUNS = {"thing", "part", "kind", "sort", "type", "way", "lot", "rest", "form", "piece"}
 
 
 @dataclass(frozen=True)
@@ -44,10 +43,15 @@ class Patients:
     def good(self, verb: str) -> list[Pair]:
         """The best first."""
         seen, pairs = self.vocabulary.patients(verb), []
+        wordnet = self.vocabulary.wordnet
         top = self.vocabulary.top_patients(verb, CANDIDATES)
         for place, noun in enumerate(top):
             typical = seen[noun].count >= FEWEST_OCCURRENCES and seen[noun].pmi >= LEAST_PMI
-            if not typical or not self._is_suitable(noun) or self._is_compound(verb, noun):
+            if (
+                not typical
+                or not is_suitable_noun(wordnet, noun)
+                or is_compound(wordnet, verb, noun)
+            ):
                 continue
             options = {
                 rare: nearness + 1.3 * _evidence_of_fit(seen.get(rare))
@@ -63,12 +67,6 @@ class Patients:
         """Raters agree best on concrete, everyday nouns."""
         concrete = self.vocabulary.wordnet.noun_class(noun) in CONCRETE
         return 0.4 * concrete + 0.8 * self.vocabulary.wordnet.is_everyday(noun)
-
-    def _is_compound(self, verb: str, noun: str) -> bool:
-        """Parsers take `baking powder` and `clouded leopard` for a verb and its object."""
-        stems = {verb.removesuffix("e"), verb + verb[-1]}
-        phrases = (f"{stem}{ending} {noun}" for stem in stems for ending in ("ing", "ed"))
-        return any(self.vocabulary.wordnet.senses(phrase, "n") for phrase in phrases)
 
     def synonyms(self, noun: str) -> dict[str, float]:
         """Rarer nouns that both WordNet and the corpus find close, and how close."""
@@ -103,18 +101,11 @@ class Patients:
             for synset, kinship in _neighbourhood(wordnet, sense):
                 for related in wordnet.members(synset):
                     rare = related.lemma
-                    if rare not in self.vocabulary.nouns or not self._is_suitable(rare):
+                    if rare not in self.vocabulary.nouns or not is_suitable_noun(wordnet, rare):
                         continue
                     own = wordnet.senses(rare, "n")[:_SENSES_OF_RARE]
                     if related in own:
                         yield rare, kinship - _PER_LATER_SENSE * (place + 1.5 * own.index(related))
-
-    def _is_suitable(self, noun: str) -> bool:
-        """Not vague, and not marked as slang, a slur or a trade name."""
-        wordnet = self.vocabulary.wordnet
-        if noun in _EMPTY_NOUNS or wordnet.noun_class(noun) in _TOO_VAGUE:
-            return False
-        return not wordnet.senses(noun, "n")[0].is_marked
 
 
 def _neighbourhood(wordnet: WordNet, sense: Sense) -> Iterator[tuple[int, float]]:

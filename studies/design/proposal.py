@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...schema.errors import OptionError, StoreError, known_options
+from ...schema.errors import OptionError, known_options
 from ...scoring.engine import Engine
 from ...scoring.prototypes.settings import PrototypeSettings
 from ...scoring.registry import prototype_settings
@@ -22,6 +22,7 @@ from . import report as design_report
 from . import sheet as design_sheet
 from .sheet import SHEET, Row
 from .shuffle import deal_bad_patients
+from .suitability import check_index
 from .verbs import VerbChooser
 from .vocabulary import StudyVocabulary
 
@@ -53,7 +54,7 @@ def design(engine: Engine, output: Path | None, **options: Any) -> pa.Table:
     """The sheet of items. `output` is a folder for it, the lists, and a report on the matching."""
     known_options(options, DesignOptions)
     chosen = DesignOptions(**{name: value for name, value in options.items() if value is not None})
-    _check_index(engine)
+    check_index(engine.db)
     items, filler_items = chosen.items, chosen.filler_items
     if output is not None:
         check_outputs([output / "items.tsv", output / "lists.tsv"], [items, filler_items])
@@ -79,14 +80,6 @@ def design(engine: Engine, output: Path | None, **options: Any) -> pa.Table:
     if not edited:
         log.warning("%s", design_report.PROPOSALS)
     return sheet
-
-
-def _check_index(engine: Engine) -> None:
-    db = engine.db
-    if not db.segments:
-        raise StoreError(f"{db.snapshot.path} is empty. Add a corpus with `themafit ingest`.")
-    if db.holds_weights:
-        raise StoreError("this index holds weights, and matching words needs their frequencies.")
 
 
 def _propose(

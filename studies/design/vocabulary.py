@@ -14,12 +14,12 @@ from ...scoring.engine import Engine
 from ...scoring.registry import prototype_settings
 from ...scoring.vectors.space import vector_space
 from ..wordnet.senses import WordNet
+from .suitability import is_plain
 
 FEWEST_PATIENTS = 15
 LEAST_TRANSITIVE = 0.3
 _TOKENS_PER_NOUN = 3_000_000
 _FEWEST_NOUN_OCCURRENCES = 3
-_SHORTEST_WORD = 3
 # `cook` may be an item. `good` and `china`, which are seldom common nouns, may not.
 _LEAST_NOUN_SHARE = 0.4
 
@@ -28,10 +28,6 @@ _LEAST_NOUN_SHARE = 0.4
 class Attested:
     count: int
     pmi: float
-
-
-def _is_plain(lemma: str) -> bool:
-    return lemma.isascii() and lemma.isalpha() and len(lemma) >= _SHORTEST_WORD
 
 
 class StudyVocabulary:
@@ -45,13 +41,13 @@ class StudyVocabulary:
             for verb, frequency, transitive in queries.verbs_with_patients(
                 db, relations, least=FEWEST_PATIENTS
             )
-            if transitive >= LEAST_TRANSITIVE and _is_plain(verb)
+            if transitive >= LEAST_TRANSITIVE and is_plain(verb)
         }
         least = max(db.tokens // _TOKENS_PER_NOUN, _FEWEST_NOUN_OCCURRENCES)
         nouns = {
             noun: frequency
-            for noun, frequency, share in queries.common_nouns(db, least=least)
-            if share >= _LEAST_NOUN_SHARE and _is_plain(noun) and wordnet.senses(noun, "n")
+            for noun, frequency, share, *_ in queries.common_nouns(db, least=least)
+            if share >= _LEAST_NOUN_SHARE and is_plain(noun) and wordnet.senses(noun, "n")
         }
         words, self._vectors = _unit_vectors(engine, list(nouns))
         self.nouns = {noun: nouns[noun] for noun in words}
