@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from ..stimuli.items import Items
 
 
-def _role_name(engine: Engine, role: str) -> str:
+def role_name(engine: Engine, role: str) -> str:
+    """The name of a role that the user may have typed in another way, as `Object` for patient."""
     check_text("role", role)
     name = role.strip().lower()
     if name not in (*engine.roles.relations, VERB, MODIFIER):
@@ -35,11 +36,11 @@ def _role_name(engine: Engine, role: str) -> str:
 def one_word_context(engine: Engine, word: str, role: str, given_as: str | None) -> Context:
     """The word is the verb, unless it is a noun: then the agent, or for an agent the patient."""
     check_text("word", word)
-    slot = _role_name(engine, role)
+    slot = role_name(engine, role)
     if slot == MODIFIER:
         given = HEAD
     elif given_as:
-        given = _role_name(engine, given_as)
+        given = role_name(engine, given_as)
     elif slot == VERB or split_word(word.lower())[1] in ("n", "p", "pro"):
         given = "patient" if slot == "agent" else "agent"
     else:
@@ -130,8 +131,8 @@ def expect(
     _check_top(top)
     for name, word in given.items():
         check_text(name, word)
-    slot = _role_name(engine, role)
-    words = {HEAD if r == HEAD else _role_name(engine, r): [word] for r, word in given.items()}
+    slot = role_name(engine, role)
+    words = {HEAD if r == HEAD else role_name(engine, r): [word] for r, word in given.items()}
     if not words or slot in words:
         raise OptionError(f"give at least one participant other than the {slot}, such as --verb.")
     (question,) = resolve_columns(engine, words, [slot], [None])

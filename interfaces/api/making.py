@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from ...schema.notes import with_notes
 from .base import IndexBase, PathLike
 
 
@@ -31,3 +32,17 @@ class MakingMethods(IndexBase):
         from ...studies.design.proposal import design
 
         return self._out(design(self._engine, None if output is None else Path(output), **options))
+
+    @with_notes
+    def match(
+        self, role: str = "patient", *, output: PathLike | None = None, **options: Any
+    ) -> pa.Table:
+        """Sets of fillers that differ in fit, and are matched in frequency and length.
+
+        Options: verbs, levels, n, nouns, norms, match_on, bands, exclude, reuse, crossed, seed.
+        `output` is a folder for the items, their lists and a report. See docs/matching.md.
+        """
+        from ...studies.matching.matching import match
+
+        folder = None if output is None else Path(output).expanduser()
+        return self._out(match(self._engine, role, folder, **options))

@@ -63,6 +63,8 @@ class ThematicFitMethods(IndexBase):
         each_word: bool = False,
         explain: bool = False,
         covariates: bool = False,
+        by: Sequence[str] | str = (),
+        plot: PathLike | None = None,
         **settings: Any,
     ) -> pa.Table:
         """The same rows, in order, with `score`, `missing` (the reason) and the evidence.
@@ -72,6 +74,9 @@ class ThematicFitMethods(IndexBase):
 
         Items may be sentences: see docs/sentences.md. `parse` names their spaCy model, and
         `each_word` gives a row for each of their content words.
+
+        `by` names columns of conditions. The result then compares the conditions in fit and in
+        covariates, and `plot` names an image file for that: see docs/matching.md.
         """
         from ...stimuli.sheets.frames import as_frame_like
 
@@ -79,7 +84,15 @@ class ThematicFitMethods(IndexBase):
         loaded = self._items(items, parse, each_word, **reading)
         engine = self._engine
         chosen = resolve_settings(engine.db, **settings)
+        if plot and not by:
+            raise OptionError("a plot compares conditions. Name their column with --by.")
+        covariates = covariates or bool(by)
         table = asking.score(engine, loaded, chosen, explain=explain, covariates=covariates)
+        if by:
+            from ...studies.matching.balance import compare_conditions
+
+            summary = compare_conditions(table, [by] if isinstance(by, str) else by, plot)
+            return self._out(asking.with_provenance(summary, engine, chosen))
         return as_frame_like(table, items) if self._pandas and not each_word else self._out(table)
 
     @with_notes

@@ -78,7 +78,14 @@ def clusters(index: "Index", format: str | None, output: Path | None, **options:
 @_sheet_options
 @click.option("--each-word", is_flag=True, help="Give a row for each content word of a sentence.")
 @click.option("--explain", is_flag=True, help="Add the fillers and features behind each score.")
-@click.option("--covariates", is_flag=True, help="Add frequencies, counts and PLMI.")
+@click.option("--covariates", is_flag=True, help="Add lengths, frequencies, Zipf values and PLMI.")
+@click.option(
+    "--by",
+    multiple=True,
+    metavar="COLUMN",
+    help="Compare the conditions in this column, in fit and covariates. Repeatable.",
+)
+@click.option("--plot", type=click.Path(dir_okay=False), help="Draw that in a .png, .pdf or .svg.")
 @settings_options()
 @output_options
 def score(index: "Index", format: str | None, output: Path | None, **options: Any) -> None:

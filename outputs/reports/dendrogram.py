@@ -6,17 +6,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from ...schema.errors import OptionError
-from ...schema.result_files import writing_results
 from ...schema.words import printable, split_word
 from ...scoring.prototypes.clustering import Array, dendrogram
-from .figures import COLOURS, new_figure, render_figure
+from .figures import COLOURS, new_figure, save_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-FORMATS = ("png", "pdf", "svg")
 _BETWEEN_CLUSTERS = "#a0a7b0"
 _LONGEST_LABEL = 40
 _INCHES_PER_FILLER = 0.2
@@ -24,15 +21,7 @@ _INCHES_PER_FILLER = 0.2
 
 def save_dendrogram(table: pa.Table, gram: Array, title: str, path: Path) -> None:
     """Write the figure in the format that the file's suffix names."""
-    format = path.suffix.lower().lstrip(".")
-    if format not in FORMATS:
-        raise OptionError(f"cannot draw {path}. End its name in .png, .pdf or .svg.")
-    image = render_figure(dendrogram_figure(table, gram, title), format)
-    try:
-        with writing_results(path) as (temporary,):
-            temporary.write_bytes(image)
-    except OSError as error:
-        raise OptionError(f"cannot write {path}: {error.strerror or error}.") from error
+    save_figure(dendrogram_figure(table, gram, title), path)
 
 
 def dendrogram_figure(table: pa.Table, gram: Array, title: str) -> "Figure":

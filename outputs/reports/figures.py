@@ -3,9 +3,11 @@
 import io
 import logging
 import warnings
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...schema.errors import needs_extra
+from ...schema.errors import OptionError, needs_extra
+from ...schema.result_files import writing_results
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -48,6 +50,19 @@ def render_figure(figure: "Figure", format: str) -> bytes:
     if format == "png" and any("missing from font" in str(each.message) for each in caught):
         log.warning("A label has characters that the PNG and PDF cannot show. Use the SVG.")
     return content.getvalue()
+
+
+def save_figure(figure: "Figure", path: Path) -> None:
+    """Write the figure in the format that the file's suffix names."""
+    format = path.suffix.lower().lstrip(".")
+    if format not in _METADATA:
+        raise OptionError(f"cannot draw {path}. End its name in .png, .pdf or .svg.")
+    image = render_figure(figure, format)
+    try:
+        with writing_results(path) as (temporary,):
+            temporary.write_bytes(image)
+    except OSError as error:
+        raise OptionError(f"cannot write {path}: {error.strerror or error}.") from error
 
 
 def _keep_labels_literal(figure: "Figure") -> None:

@@ -1,0 +1,86 @@
+"""The frames that get a set of fillers: the user's verbs, or verbs that suit the job."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...queries.words import frequencies
+from ...schema.notes import note
+from ...schema.words import split_word
+from ...scoring.engine import Engine
+from ...scoring.questions import resolve_columns
+from ...scoring.roles import VERB, Context
+from ..design.suitability import OFFENSIVE, is_plain
+from ..surveys.columns import listed
+from ..wordnet.senses import WordNet
+from .evidence import RoleEvidence
+from .kinds import IS_CONCRETE
+from .options import MatchOptions
+
+_FEWEST_FILLERS = 12
+_ENOUGH_FILLERS = 100
+# The least share of a verb's occurrences that have a noun in the role.
+_LEAST_FILLED = {"patient": 0.25, "agent": 0.1}
+_OTHERWISE_LEAST_FILLED = 0.02
+_MOST_SENSES = 15  # `take` and `run` go with almost any noun, in some sense
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A verb, with any participants that are given."""
+
+    context: Context
+    shown: Mapping[str, str]  # the words by role, as they go into the sheet
+    cost: float = 0  # how poorly the verb suits a study, if it was picked
+
+    @property
+    def verb(self) -> str:
+        """The verb as a word of the index."""
+        return dict(self.context.given)[VERB]
+
+
+def users_frames(engine: Engine, role: str, columns: dict[str, list[str]]) -> list[Frame]:
+    """The distinct rows of the user's list. One with an unknown word is left out, with a note."""
+    given = {name: cells for name, cells in columns.items() if name != role}
+    size = len(given[VERB])
+    frames: dict[Context, Frame] = {}
+    problems = []
+    for row, question in enumerate(resolve_columns(engine, given, [role] * size, [None] * size)):
+        if question.problem:
+            problems.append(question.problem)
+        elif given[VERB][row]:
+            shown = {name: cells[row] for name, cells in given.items()}
+            frames.setdefault(question.context, Frame(question.context, shown))
+    if problems:
+        note("Verbs left out: %s", listed(dict.fromkeys(problems), 10))
+    return list(frames.values())
+
+
+def picked_frames(
+    engine: Engine,
+    role: str,
+    evidence: RoleEvidence,
+    wordnet: WordNet | None,
+    options: MatchOptions,
+) -> list[Frame]:
+    """All verbs that could serve, the best first: those that take few kinds of concrete thing."""
+    frequency = frequencies(engine.db, evidence.verbs)
+    least_filled = _LEAST_FILLED.get(role, _OTHERWISE_LEAST_FILLED)
+    frames = []
+    for verb, total, kinds in zip(evidence.verbs, evidence.totals, evidence.kinds, strict=True):
+        lemma = split_word(verb)[0]
+        if total < max(_FEWEST_FILLERS, least_filled * frequency.get(verb, 0)):
+            continue
+        if lemma in options.exclude or lemma in OFFENSIVE or not lemma.isalpha():
+            continue
+        cost = 0.5 * np.log(_ENOUGH_FILLERS / min(total, _ENOUGH_FILLERS))
+        if wordnet:
+            senses = wordnet.senses(lemma, "v")
+            takes_role = role != "patient" or any(sense.is_transitive for sense in senses[:2])
+            if not (is_plain(lemma) and takes_role and 0 < len(senses) <= _MOST_SENSES):
+                continue
+            cost += 3 * (1 - kinds @ IS_CONCRETE) + 2 * (1 - np.sort(kinds)[-3:].sum())
+            cost += 0.8 * (not any(sense.tagged for sense in senses))
+        frames.append(Frame(Context(role, ((VERB, verb),)), {VERB: lemma}, float(cost)))
+    return sorted(frames, key=lambda frame: (frame.cost, frame.verb))

@@ -1,0 +1,52 @@
+"""What kind of thing a noun names, by WordNet: a person, a vehicle, a garment, and so on."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..wordnet.senses import CONCRETE, Sense, WordNet
+
+# Kinds within WordNet's broad categories: a noun whose first sense heads each one.
+_NARROW = (
+    *("beverage", "liquid", "vehicle", "clothing", "furniture", "weapon", "musical instrument"),
+    *("container", "fabric", "structure", "way", "implement", "device", "tree"),
+)
+KINDS = (*_NARROW, *sorted(CONCRETE), "location", "group", "communication", "abstract")
+PERSON = KINDS.index("person")
+IS_ANIMATE = np.isin(KINDS, ("person", "animal"))
+IS_CONCRETE = ~np.isin(KINDS, ("location", "group", "communication", "abstract"))
+_SENSES_CONSIDERED = 6
+_HEAD_CATEGORIES = {"way": "artifact"}  # the first sense of `way` is a manner
+
+
+class Kinds:
+    """Sorts senses into KINDS."""
+
+    def __init__(self, wordnet: WordNet) -> None:
+        self._wordnet = wordnet
+        self._heads = [
+            next(
+                sense.synset
+                for sense in wordnet.senses(name, "n")
+                if _HEAD_CATEGORIES.get(name) in (None, wordnet.category(sense))
+            )
+            for name in _NARROW
+        ]
+
+    def _of_sense(self, sense: Sense) -> int:
+        category = self._wordnet.category(sense)
+        if category in CONCRETE:
+            above = self._wordnet.ancestors(sense)
+            for kind, head in enumerate(self._heads):
+                if head in above:
+                    return kind
+        return KINDS.index(category if category in KINDS else "abstract")
+
+    def shares(self, noun: str) -> NDArray[np.float64]:
+        """How likely a reader is to take the noun for each kind. All 0 for an unknown noun.
+
+        A sense counts by how often it was tagged, and a little by its place in WordNet's order.
+        """
+        weights = np.zeros(len(KINDS))
+        for place, sense in enumerate(self._wordnet.senses(noun, "n")[:_SENSES_CONSIDERED]):
+            weights[self._of_sense(sense)] += sense.tagged + 2 / (1 + place) ** 1.5
+        return weights / (weights.sum() or 1)
