@@ -19,10 +19,10 @@ class TooManyPairsError(Exception):
 
 
 def where(mask: Array) -> Array:
-    """`np.flatnonzero`, which is slowest when few are true: so first drop the empty stretches."""
-    if 10 * np.count_nonzero(mask) > len(mask):
-        return np.flatnonzero(mask)
+    """Return `np.flatnonzero(mask)`, but faster when few are true, by skipping empty stretches."""
     octets = np.packbits(mask)
+    if 5 * np.count_nonzero(octets) > 3 * len(octets):
+        return np.flatnonzero(mask)
     filled = np.flatnonzero(octets != 0)
     places = np.flatnonzero(np.unpackbits(octets.take(filled)).view(bool))
     found: Array = filled.take(places >> 3) << 3 | places & 7

@@ -107,9 +107,11 @@ def split_span(values: pa.Array, layout: Layout, fields: tuple[str, ...]) -> dic
 def numbers(texts: pa.Array) -> Array:
     """Token ids. Ranges and empty nodes give NOT_A_WORD, and anything else NO_NUMBER."""
     texts = pc.ascii_trim_whitespace(texts)
-    digits = pc.match_substring_regex(texts, r"^[0-9]{1,9}$")
+    digits = pc.and_(pc.ascii_is_decimal(texts), pc.less(pc.binary_length(texts), 10))
     found: Array = pc.if_else(digits, texts, str(NO_NUMBER)).cast(pa.int32()).to_numpy().copy()
-    found[truth(pc.match_substring_regex(texts, r"^[0-9]+[-.][0-9]+$"))] = NOT_A_WORD
+    if len(others := where(found < 0)):
+        is_range = pc.match_substring_regex(texts.take(others), r"^[0-9]+[-.][0-9]+$")
+        found[others[truth(is_range)]] = NOT_A_WORD
     return found
 
 
@@ -135,6 +137,13 @@ def _check_utf8(text: bytes) -> None:
         raise
 
 
+def _may_be_marks(first: Array, second: Array, third: Array) -> Array:
+    """Rule out most lines by their first bytes, which is much faster than `_DOCUMENT_MARK`."""
+    letter = np.where((second <= SPACE) | (second == ord("/")), third, second) | 0x20  # lower case
+    in_comment = (letter == ord("n")) | (letter == ord("m")) | (third <= SPACE)
+    return np.where(first == HASH, in_comment, (letter == ord("t")) | (letter == ord("d")))
+
+
 class _Lines:
     """Where each line and each of its cells lies in a block of text."""
 
@@ -147,9 +156,10 @@ class _Lines:
             stops, kinds = stops[kinds >= TAB], kinds[kinds >= TAB]
         self.stops = stops
         # `first` and `last` are the places in `stops` where a line's first and last cells end.
-        self.last = where(kinds == NEWLINE)
-        self.first = np.append(0, self.last[:-1] + 1)
-        self.end = stops.take(self.last)
+        last = where(kinds == NEWLINE)
+        self.first = np.append(0, last[:-1] + 1)
+        self.width = last - self.first + 1
+        self.end = stops.take(last)
         self.start = np.append(0, self.end[:-1] + 1)
         marks = where(data.take(self.start) == BYTE_ORDER_MARK[0])
         for offset in (1, 2):
@@ -157,16 +167,18 @@ class _Lines:
         self.start[marks] += len(BYTE_ORDER_MARK)
 
     def keep(self, lines: Array) -> None:
-        self.start, self.first, self.last = (
-            a.take(lines) for a in (self.start, self.first, self.last)
+        self.start, self.end, self.first = (
+            a.take(lines) for a in (self.start, self.end, self.first)
         )
+        self.width = self.width.take(lines)
+
+    def _cell_ends(self, column: int) -> Array:
+        return self.stops[min(column, len(self.stops) - 1) :].take(self.first, mode="clip")
 
     def _bounds(self, left: int, right: int) -> tuple[Array, Array]:
-        ends = self.stops.take(np.minimum(self.first + right, self.last))
-        if left == 0:
-            return self.start, ends
-        starts = self.stops.take(self.first + (left - 1), mode="clip") + 1
-        return np.minimum(starts, ends), ends
+        """Return where a span of columns starts and ends. In a short row it stops at the end."""
+        ends = np.minimum(self._cell_ends(right), self.end)
+        return np.minimum(self._cell_ends(left - 1) + 1, ends) if left else self.start, ends
 
     def span(self, left: int, right: int) -> pa.Array:
         return _slices(self.text, *self._bounds(left, right))
@@ -176,13 +188,15 @@ class _Lines:
         starts, ends = self._bounds(column, column)
         second = self.data.take(starts + 1, mode="clip").astype(np.uint16)
         ids: Array = _TWO_BYTES.take(second << 8 | self.data.take(starts))
-        others = where((ids < 0) | (ends - starts > 2))
-        rest = Coded.of([_slices(self.text, starts[others], ends[others])])
-        ids[others] = numbers(rest.values).take(rest.codes)
+        if len(others := where((ids < 0) | (ends - starts > 2))):
+            ids[others] = numbers(_slices(self.text, starts[others], ends[others]).drop_null())
         return ids
 
     def document_marks(self, lines: Array) -> list[tuple[int, str]]:
         """Return those of the lines that begin or describe a document."""
+        first_three = self.data.take(self.start[lines] + np.arange(3)[:, None], mode="clip")
+        if not len(lines := lines[_may_be_marks(*first_three)]):
+            return []
         texts = _slices(self.text, self.start[lines], self.end[lines])
         marks = pc.match_substring_regex(texts, _DOCUMENT_MARK).fill_null(False)
         at = lines[truth(marks)[1::2]]
@@ -190,7 +204,7 @@ class _Lines:
 
     def role_cells(self, predicate: int) -> tuple[Array, Array, pa.Array]:
         first = self.first + predicate
-        row, stop = ranges(first, np.maximum(self.last - first + 1, 0))
+        row, stop = ranges(first, np.maximum(self.width - predicate, 0))
         starts, ends = self.stops[stop - 1] + 1, self.stops[stop]
         filled = where((self.data[starts] > SPACE) & (self.data[starts] != ord("_")))
         labels = _slices(self.text, starts[filled], ends[filled])
@@ -201,23 +215,24 @@ def read_block(text: bytes, layout: Layout, *, with_roles: bool) -> Block:
     """Read whole lines. The text ends in a newline."""
     _check_utf8(text)
     lines = _Lines(text)
-    width = lines.last - lines.first + 1
+    width = lines.width
     opening = lines.data.take(lines.start)
     comment, tag = opening == HASH, opening == OPEN_TAG
     if layout.id > 0:  # `#` and `<` may be words
         comment &= width != layout.width
         tag &= width != layout.width
     gap = opening == NEWLINE
-    unsure = where(((opening <= SPACE) & ~gap) | tag)
-    whole = Coded.of([_slices(lines.text, lines.start[unsure], lines.end[unsure])])
-    gap[unsure] = truth(pc.match_substring_regex(whole.values, r"^\s*(<.*>)?\s*$"))[whole.codes]
+    if len(unsure := where(((opening <= SPACE) & ~gap) | tag)):
+        whole = Coded.of([_slices(lines.text, lines.start[unsure], lines.end[unsure])])
+        is_gap = pc.match_substring_regex(whole.values, r"^\s*(<.*>)?\s*$")
+        gap[unsure] = truth(is_gap)[whole.codes]
     tokens = where(~(gap | comment))
     marks = lines.document_marks(where(comment | (tag & gap)))
     lines.keep(tokens)
     return Block(
         lines=len(width),
         line=tokens.astype(np.int32),
-        width=width[tokens].astype(np.int32),
+        width=lines.width.astype(np.int32),
         gaps=where(gap),
         id=lines.ids(layout.id),
         word=lines.span(*span_of(layout, WORD_FIELDS)),

@@ -1,5 +1,6 @@
 """Shortcuts that make some commands start faster. A command not named here takes none."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -51,8 +52,10 @@ def _keep_freed_memory() -> None:
 
     if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
         trim_threshold, mmap_threshold, arena_max = -1, -3, -8
-        for option, value in ((trim_threshold, 1 << 28), (mmap_threshold, 1 << 25), (arena_max, 1)):
+        for option, value in ((trim_threshold, 1 << 30), (mmap_threshold, 1 << 25), (arena_max, 1)):
             tune(option, value)
+        # Arrow then reuses what numpy has freed, and the other way round.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
 def prepare_process(command: str) -> None:
