@@ -12,9 +12,14 @@ log = logging.getLogger("themafit")
 
 
 def _report(choices: Counter[tuple[str, str]], of_corpus: set[str]) -> None:
-    for (code, how), files in choices.most_common():
+    reported: set[str] = set()
+    for (code, how), _ in choices.most_common():
+        if code in reported:
+            continue
+        reported.add(code)
+        files = sum(count for (other, _), count in choices.items() if other == code)
         language = load_language(code)
-        which = f" ({files:,} file{'s' * (files != 1)})" if len(choices) > 1 else ""
+        which = f" ({files:,} file{'s' * (files != 1)})" if files < choices.total() else ""
         if code == UNDETERMINED:
             log.warning(
                 "The language was not identified%s, so only the universal rules and the roles "
@@ -36,6 +41,13 @@ def _report(choices: Counter[tuple[str, str]], of_corpus: set[str]) -> None:
         )
 
 
+def _commonest_candidate(sources: list[Source]) -> list[str]:
+    """Return the language that fits the most of several short files, unless there is a tie."""
+    votes = Counter(code for source in sources for code in source.evidence.candidates)
+    leaders = [code for code in votes if votes[code] == max(votes.values())]
+    return leaders if len(leaders) == 1 and len(sources) > 1 else []
+
+
 def choose_languages(sources: list[Source], named: str | None, of_corpus: Iterable[str]) -> None:
     """Set each source's language: the one named, or else the one that its file shows."""
     of_corpus = set(filter(None, of_corpus))
@@ -44,7 +56,7 @@ def choose_languages(sources: list[Source], named: str | None, of_corpus: Iterab
         for source in sources
     ]
     nearby = [code for code, _ in Counter(one[0] for one in found if one).most_common()]
-    nearby += sorted(of_corpus)
+    nearby = nearby + sorted(of_corpus) or _commonest_candidate(sources)
     choices: Counter[tuple[str, str]] = Counter()
     for source, certain in zip(sources, found, strict=True):
         choice = certain or likely_language(source.file.name, source.evidence, nearby)

@@ -114,7 +114,9 @@ def find_links(
     implied += relatives.bare_relatives(trees, clauses)
     implied += relatives.reduced_relatives(trees, clauses)
 
-    core = links.select(links.is_labelled(*SUBJECTS, Label.OBJ, Label.IOBJ, Label.OBL)) + implied
+    # Only the heads of an xcomp or in a coordination can pass an argument on.
+    may_share = clauses.has_complement | trees.governs(conjuncts) | marked(trees.size, conjuncts)
+    core = links.select(may_share.take(links.head)) + implied
     takers, donors = share_between_clauses(trees, conjuncts, clauses)
     by_object, by_subject = find_controllers(trees, core, clauses, markers)
     takers, donors = np.append(takers, by_subject), np.append(donors, trees.head[by_subject])

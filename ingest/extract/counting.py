@@ -1,5 +1,7 @@
 """Tallying occurrences into counts of words, links, co-arguments and window pairs."""
 
+from functools import lru_cache
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,6 +19,7 @@ _ARGUMENT_ORDER = {"nsubj": 0, "ARG0": 0, "obj": 1, "ARG1": 1, "iobj": 2}
 _AGENT, _PATIENT, _OTHER_ARGUMENT, _NO_ARGUMENT = 0, 1, 3, 4
 
 
+@lru_cache(maxsize=10_000)
 def _argument_rank(name: str) -> int:
     other = _OTHER_ARGUMENT if name.startswith(("obl", "ARG")) else _NO_ARGUMENT
     return _ARGUMENT_ORDER.get(name, other)

@@ -37,6 +37,7 @@ class Evidence:
     function_words: int = 0
     is_clear: bool = False  # reading more would not change the result
     has_english_tags: bool = False
+    plausible: tuple[str, ...] = ()  # the languages that know half as many as the best, or more
 
 
 @cache
@@ -54,17 +55,22 @@ def _has_commonest_words(code: str, forms: list[str]) -> bool:
     return len({form.lower() for form in forms}.intersection(commonest)) >= 0.8 * COMMONEST
 
 
-def _best_languages(words: Counter[str], forms: list[str]) -> tuple[list[str], float]:
-    """Return the languages that know the most of these function words, and the share known."""
+def _known_words(words: Counter[str]) -> Counter[str]:
+    """Count, for each language, how many of these function words it has."""
     hits: Counter[str] = Counter()
     for word, count in words.items():
         for code in _languages_by_word().get(word, ()):
             hits[code] += count
+    return hits
+
+
+def _best_languages(hits: Counter[str], total: int, forms: list[str]) -> list[str]:
+    """Return the languages that have the most of `total` function words, if they have enough."""
     most = max(hits.values(), default=0)
-    best, share = sorted(code for code in hits if hits[code] == most), most / (words.total() or 1)
-    if share >= 0.9 or words.total() < ENOUGH_WORDS:
-        return best if share >= 0.6 else [], share
-    return [code for code in best if share >= 0.5 and _has_commonest_words(code, forms)], share
+    best = sorted(code for code in hits if hits[code] == most)
+    if most >= 0.9 * total or total < ENOUGH_WORDS:
+        return best if most >= 0.6 * total else []
+    return [code for code in best if most >= 0.5 * total and _has_commonest_words(code, forms)]
 
 
 def gather_evidence(sample: str, rows: Sequence[Sequence[str]], layout: Layout) -> Evidence:
@@ -77,15 +83,17 @@ def gather_evidence(sample: str, rows: Sequence[Sequence[str]], layout: Layout) 
     for at in columns:
         function_words = (row[layout.form] for row in rows if row[at] in _FUNCTION_TAGS)
         words = words or Counter(map(str.lower, function_words))
-    (best, share), total = _best_languages(words, forms), words.total()
-    is_clear = total >= ENOUGH_WORDS or (total >= FEW_WORDS and share >= 0.9)
+    hits, total = _known_words(words), words.total()
+    best, most = _best_languages(hits, total, forms), max(hits.values(), default=0)
+    plausible = tuple(code for code in hits if 2 * hits[code] >= most)
+    is_clear = total >= ENOUGH_WORDS or (total >= FEW_WORDS and most >= 0.9 * total)
     # Other languages' tag sets have NN and VB too, so those count only in a very short file.
     english_tags = _ENGLISH_TAGS if total >= FEW_WORDS else _ENGLISH_TAGS | {"NN", "VB", "JJ"}
     english = sum(row[at] in english_tags for row in rows for at in columns) > len(rows) / 50
     english = english and 2 * sum(map(str.isascii, forms)) > len(forms)
     match = _DECLARED.search(sample, 0, 1 << 15)
     declared = find_code(match[1] or match[2]) if match else None
-    return Evidence(declared, tuple(best), total, is_clear, english)
+    return Evidence(declared, tuple(best), total, is_clear, english, plausible)
 
 
 def uses_agent_label(start: bytes) -> bool:
@@ -110,15 +118,17 @@ def certain_language(name: str, evidence: Evidence) -> tuple[str, str] | None:
 def likely_language(name: str, evidence: Evidence, nearby: Iterable[str]) -> tuple[str, str]:
     """Return (the code, how it was found) for a file that is too short to be certain of.
 
-    `nearby` are the languages of the corpus's other files, the commonest first.
+    `nearby` are the likeliest languages of the corpus's other files.
     """
     candidates, few = evidence.candidates, evidence.function_words < FEW_WORDS
     prefix = _NAME_PREFIX.match(Path(name).name)
     if prefix and prefix[1] in (candidates or language_codes() * few):
         return prefix[1], "from the file's name"
     for code in nearby:
-        if code in candidates or not candidates:
+        if code in evidence.plausible or not candidates or evidence.function_words < 3:
             return code, "as the corpus's other files"
     if evidence.has_english_tags and (ENGLISH in candidates or not candidates):
         return ENGLISH, "by its tags"
-    return (candidates[0], "by its function words") if len(candidates) == 1 else (UNDETERMINED, "")
+    if len(candidates) == 1 or ENGLISH in candidates:  # a few words such as "in" fit several
+        return ENGLISH if ENGLISH in candidates else candidates[0], "by its function words"
+    return UNDETERMINED, ""

@@ -81,7 +81,8 @@ def _name_relations(trees: Trees, links: Links, markers: Markers, times: Array) 
     for label in (Label.OBL, Label.NMOD):
         at = where(links.is_labelled(label))
         relation[at] = len(names) + markers.number[links.phrase[at]]
-        names += [f"{label.spelling}:{name}".removesuffix(":") for name in markers.names]
+        plain = label.spelling
+        names += [f"{plain}:{name}" if name else plain for name in markers.names]
     if markers.first_adposition > 1:  # the file has cases
         nouns = links.dependent[links.is_labelled(Label.OBL) & markers.is_case(links.phrase)]
         times = np.append(times, nouns[trees.listed(nouns, "time_nouns")])

@@ -136,7 +136,7 @@ _STANFORD_RULES = (
     function_words.demote_copulas,
     function_words.demote_copulas_before_adverbs,
     function_words.replace_interim_labels,
-    *slips.REPAIRS,
+    slips.repair_slips,
 )
 _MALT_RULES = (
     malt.demote_auxiliaries,
@@ -147,7 +147,7 @@ _MALT_RULES = (
     malt.name_by_word_class,
     function_words.demote_copulas_before_adverbs,
     function_words.replace_interim_labels,
-    *slips.REPAIRS,
+    slips.repair_slips,
 )
 SCHEMES = {
     scheme.name: scheme

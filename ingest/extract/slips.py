@@ -111,7 +111,7 @@ def repair_agents(trees: Trees) -> None:
     trees.label[agents[trees.listed(agents, "no_agents", "time_nouns")]] = Label.OBL
 
 
-REPAIRS = (
+_REPAIRS = (
     keep_nearest_subject,
     repair_voice,
     repair_adverbial_objects,
@@ -120,3 +120,9 @@ REPAIRS = (
     repair_purpose_clauses,
     repair_agents,
 )
+
+
+def repair_slips(trees: Trees) -> None:
+    """Apply every repair, if the language is English: they rest on its tags and word lists."""
+    for repair in _REPAIRS if trees.language.penn_tags else ():
+        repair(trees)

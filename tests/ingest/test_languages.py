@@ -189,11 +189,18 @@ def test_each_file_has_its_own_language_and_a_short_one_that_of_the_others(tmp_p
     assert index.ingest(tmp_path / "in").languages == ("de",)
     index.ingest(
         write(
-            tmp_path / "more.conllu", ud("ring/VERB/0/root up/ADP/1/compound:prt Ann/PROPN/1/obj")
+            tmp_path / "more.conllu",
+            ud(*["ring/VERB/0/root up/ADP/1/compound:prt Ann/PROPN/1/obj"] * 3),
         )
     )
     assert triples(index) >= {"anrufen-v obj kind-n", "ring up-v obj ann-p"}
     assert "mixes languages (de, en)" in caplog.text
+
+
+def test_a_stray_word_in_a_short_file_does_not_make_it_another_language(tmp_path):
+    for number, word in enumerate(["with", "the", "of", "v", "a"]):
+        write(tmp_path / "in" / f"{number}.conllu", ud(f"{word}/ADP/2/case cat/NOUN/0/root"))
+    assert Index(tmp_path / "index").ingest(tmp_path / "in").languages == ("en",)
 
 
 def test_real_treebanks_are_identified_by_their_words(build, shared):
