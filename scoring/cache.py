@@ -54,7 +54,8 @@ def _listed_files(entry: Path) -> list[Path]:
     return [entry / name for name in names] if all(map(_ARRAY_NAME.fullmatch, names)) else []
 
 
-def _read(path: Path) -> Any:
+def read_array(path: Path) -> Any:
+    """Map a stored array into memory."""
     if path.suffix == ".npy":
         return np.asarray(np.load(path, mmap_mode="r"))
     return pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0).column(0)
@@ -62,7 +63,7 @@ def _read(path: Path) -> Any:
 
 def _load_entry(entry: Path) -> Arrays | None:
     try:
-        arrays = {file.stem: _read(file) for file in _listed_files(entry)}
+        arrays = {file.stem: read_array(file) for file in _listed_files(entry)}
     except (OSError, ValueError, EOFError):
         return None
     with suppress(OSError):
@@ -75,7 +76,8 @@ def load(kind: str, key: object) -> Arrays | None:
     return next(filter(None, map(_load_entry, _entries(kind, key))), None)
 
 
-def _write(path: Path, array: Any) -> None:
+def write_array(path: Path, array: Any) -> None:
+    """Store a numpy array as .npy, or an Arrow array as .arrow."""
     with open(path, "wb") as file:
         if isinstance(array, np.ndarray):
             np.save(file, array, allow_pickle=False)
@@ -130,7 +132,7 @@ def _save(entries: list[Path], arrays: Arrays) -> None:
     with scratch_folder(cache_folder()) as partial:
         (partial / _CONTENTS).write_text("\n".join(files), encoding="utf-8")
         for name, array in files.items():
-            _write(partial / name, array)
+            write_array(partial / name, array)
         entry = _publish(partial, entries)
     _evict(entry)
 
