@@ -8,33 +8,21 @@ from itertools import chain
 from pathlib import Path
 
 from ..schema.errors import InputError
-from ..schema.manifest import Extraction, Segment
-from ..schema.progress import Meter, Progress
+from ..schema.manifest import Segment
+from ..schema.progress import Meter
 from . import findings
 from .arrays import Array
 from .execute.batches import Findings
 from .execute.jobs import plan_jobs
-from .execute.workers import Workers
 from .read.sources import Source
-from .store.commits import Store
 from .store.records import Record
 from .store.runs import Run
-from .text.repeats import SHORTEST_RUN
+from .text.repeats import SHORTEST_RUN, HashedFiles
 from .text.segments import publish_text, staged_documents, staged_parts
 from .text.staged import StagedText
+from .work import Work
 
 log = logging.getLogger("themafit")
-
-
-@dataclass
-class Work:
-    """What every step of one command works with."""
-
-    store: Store
-    extraction: Extraction
-    folder: Path  # for staging
-    workers: Workers
-    progress: Progress | None
 
 
 @dataclass
@@ -53,6 +41,12 @@ class CountedFiles:
     def hashes(self) -> Iterator[Array]:
         """Yield the hashes of all the sentences, in order."""
         return (batch.hashes() for batch in self.batches)
+
+    def hashed_files(self, path: Path) -> HashedFiles:
+        """Write all the hashes into one file, to look for repeated text."""
+        with open(path, "wb") as file:
+            file.writelines(some.data for some in self.hashes())
+        return HashedFiles(path, [record.sentences for record in self.records])
 
     def publish_text(self, work: Work, corpus: str) -> list[Segment]:
         """Return the segment of the text, if that was kept, ready to commit."""

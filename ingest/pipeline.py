@@ -1,35 +1,35 @@
 """`ingest`: find the files, skip what is known, count, merge, commit."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, compress
 from pathlib import Path
 
 from ..schema.errors import InputError, OptionError, check_choice
 from ..schema.languages import check_language
 from ..schema.manifest import LINK_KINDS, RULES_VERSION, Corpus, Extraction
 from ..schema.progress import Progress
-from .counted_files import Work, count_files
-from .execute.resources import Budget, explaining_memory, plan_budget
-from .execute.workers import Workers
+from .counted_files import count_files
+from .execute.resources import explaining_memory, plan_budget
 from .extract.schemes import SCHEMES
 from .languages import choose_languages
 from .read.converters import CONVERTERS
 from .read.files import File, check_request, find_files
 from .read.layouts import LAYOUTS, Layout, from_columns
 from .read.sources import Source, inspect, note_all, settle_schemes
+from .replacing import take_out
 from .store.commits import Store, check_same_extraction, with_counts_added, writing
-from .store.ledger import Ledger
-from .store.maintenance import compact
-from .store.publishing import publish
+from .store.compaction import compact
+from .store.ledger import Entry, Ledger
 from .store.records import Record
 from .store.staging import staging
+from .text.hashes import HASHES_FILE
+from .work import Work, start_workers
 
 log = logging.getLogger("themafit")
 
 MAX_WINDOW = 10
-SKIPPED = "Skipped, as the corpus already has their content"
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Options:
     window: int | None = None
     text: bool | None = None
     as_new: bool = False
+    replace: bool = False
     skip_malformed: bool = False
     parse: str | None = None
     keep_parses: Path | str | None = None
@@ -70,6 +71,7 @@ class Added:
 
     @staticmethod
     def of(corpus: str, records: list[Record], skipped: int) -> "Added":
+        """Sum up the records of the files that were added."""
         return Added(
             corpus,
             len(records),
@@ -84,6 +86,7 @@ class Added:
 
 
 def check_corpus_name(corpus: str) -> None:
+    """Refuse a name that is blank or holds control characters."""
     if not corpus.strip() or not corpus.isprintable():
         raise OptionError(f"{corpus!r} cannot name a corpus. Use printable characters.")
 
@@ -99,6 +102,8 @@ def _check(options: Options) -> Layout | str | None:
             check_choice(what, value, choices)
     if options.window is not None and not 1 <= options.window <= MAX_WINDOW:
         raise OptionError(f"the window must be from 1 to {MAX_WINDOW} tokens.")
+    if options.replace and options.as_new:
+        raise OptionError("a file is either new or a replacement: give --as-new or --replace.")
     if options.keep_parses and not options.parse:
         raise OptionError("--keep-parses needs --parse MODEL.")
     if options.parse and (options.format or options.columns):
@@ -114,89 +119,86 @@ def _extraction(store: Store, options: Options) -> Extraction:
     return wanted
 
 
-@contextmanager
-def _workers(budget: Budget, scheduler: str | None, index: Path) -> Iterator[Workers]:
-    if scheduler is None:
-        yield Workers(budget)
-        return
-    from .execute.cluster import cluster_workers
-
-    with cluster_workers(scheduler, budget, index) as workers:
-        yield workers
-
-
-def _add(work: Work, sources: list[Source], options: Options) -> list[Record]:
-    store, corpus = work.store, options.corpus
-    keep_text = (
-        not store.manifest.corpus(corpus).counts_only if options.text is None else options.text
+def _new_sources(
+    work: Work, ledger: Ledger, paths: Sequence[Path], format: Layout | str | None, options: Options
+) -> list[Source]:
+    """Find the files, parse them if they are raw text, and return those that the index lacks."""
+    corpus, files = (
+        options.corpus,
+        find_files(paths, work.store.path, work.folder, options.encoding),
     )
-    about = with_counts_added(
-        store.manifest, corpus, Corpus(RULES_VERSION, not keep_text), "new text"
-    )
+
+    def admit(files: list[File], heads: list[str]) -> list[bool]:
+        return ledger.admit(corpus, files, heads, work.workers)
+
+    if options.parse:
+        from .read.parsing import parse_files
+
+        keep = Path(options.keep_parses).expanduser() if options.keep_parses else None
+        sources = parse_files(
+            files,
+            admit,
+            options.parse,
+            options.scheme,
+            work.folder,
+            keep,
+            work.workers,
+            work.progress,
+        )
+        new = ledger.admit_parses(corpus, sources)
+    else:
+        sources = inspect(files, format, options.scheme)
+        settle_schemes(sources, (n for s in work.store.manifest.of([corpus]) for n in s.schemes))
+        new = admit([source.file for source in sources], [source.head for source in sources])
+    if not any(new) and not ledger.skipped and any(file.size for file in files):
+        raise InputError(paths[0], None, "no parsed sentences here. For raw text, use --parse.")
+    return list(compress(sources, new))
+
+
+def _add(work: Work, ledger: Ledger, sources: list[Source], options: Options) -> list[Record]:
+    """Count the sources, take out the files that they replace, and commit."""
+    manifest, corpus = work.store.manifest, options.corpus
+    keep_text = not manifest.corpus(corpus).counts_only if options.text is None else options.text
+    about = with_counts_added(manifest, corpus, Corpus(RULES_VERSION, not keep_text), "new text")
+    languages = (code for segment in manifest.of([corpus]) for code in segment.languages)
+    choose_languages(sources, options.language, languages)
     new = count_files(work, sources, keep_text=keep_text, skip_malformed=options.skip_malformed)
-    segments = publish(
-        store, work.folder, corpus, new.runs, new.records, work.workers, work.progress, new.hashes()
-    )
-    store.commit(
-        [*store.manifest.segments, *segments],
-        texts=(*store.manifest.texts, *new.publish_text(work, corpus)),
+    entries = [Entry(corpus, record, sources[n].file.name) for n, record in new.by_source.items()]
+    ledger.check_sentences(entries, new.hashed_files(work.folder / HASHES_FILE))
+    rest = take_out(work, corpus, ledger.replaced)
+    runs, records = [*rest.runs, *new.runs], [*rest.records, *new.records]
+    segments = work.publish(corpus, runs, records, chain(rest.hashes, new.hashes()))
+    work.store.commit(
+        [*(segment for segment in manifest.segments if segment not in rest.segments), *segments],
+        texts=(*rest.texts, *new.publish_text(work, corpus)),
         extraction=work.extraction,
         about=about,
     )
+    note_all("Replaced", [record.place for record in ledger.replaced.values()])
     return new.records
 
 
 def ingest(
     index: Path, paths: Sequence[Path], options: Options, progress: Progress | None = None
 ) -> Added:
-    """The counts of all the files are committed at once, or none are."""
-    format, corpus = _check(options), options.corpus
-    language = None if options.language is None else check_language(options.language)
+    """Count files into a corpus. All of them are committed at once, or none are."""
+    format = _check(options)
+    if options.language is not None:
+        options = replace(options, language=check_language(options.language))
     check_request(paths, options.encoding)
     budget = plan_budget(options.workers, options.memory)
     with (
         explaining_memory(budget),
         writing(index, create=True) as store,
-        _workers(budget, options.scheduler, index) as workers,
+        start_workers(budget, options.scheduler, index) as workers,
     ):
         extraction = _extraction(store, options)
-        ledger = Ledger(index, store.manifest.segments)
-
-        def admit(files: list[File], heads: list[str]) -> list[bool]:
-            new = ledger.admit(corpus, files, heads, workers, as_new=options.as_new)
-            skip([file.name for file, wanted in zip(files, new, strict=True) if not wanted])
-            return new
-
-        def skip(names: list[str]) -> None:
-            skipped.extend(names)
-            note_all(SKIPPED, names)
-
-        skipped: list[str] = []
-        records: list[Record] = []
-        with staging(index, corpus, paths) as folder:
-            files = find_files(paths, index, folder, options.encoding)
-            if options.parse:
-                from .read.parsing import parse_files
-
-                keep = Path(options.keep_parses).expanduser() if options.keep_parses else None
-                sources = parse_files(
-                    files, admit, options.parse, options.scheme, folder, keep, workers, progress
-                )
-                new = [not ledger.holds(corpus, s.file.name, s.parses[1]) for s in sources]
-                skip([s.file.name for s, wanted in zip(sources, new, strict=True) if not wanted])
-            else:
-                sources = inspect(files, format, options.scheme)
-                settle_schemes(sources, (n for s in store.manifest.of([corpus]) for n in s.schemes))
-                new = admit([s.file for s in sources], [s.head for s in sources])
-            sources = [source for source, wanted in zip(sources, new, strict=True) if wanted]
-            if not sources and not skipped and any(file.size for file in files):
-                raise InputError(
-                    paths[0], None, "no parsed sentences here. For raw text, use --parse."
-                )
-            if sources:
-                known = (code for s in store.manifest.of([corpus]) for code in s.languages)
-                choose_languages(sources, language, known)
-                work = Work(store, extraction, folder, workers, progress)
-                records = _add(work, sources, options)
+        ledger = Ledger(
+            index, store.manifest.segments, as_new=options.as_new, replace=options.replace
+        )
+        with staging(index, options.corpus, paths) as folder:
+            work = Work(store, extraction, folder, workers, progress)
+            sources = _new_sources(work, ledger, paths, format, options)
+            records = _add(work, ledger, sources, options) if sources else []
         compact(store, workers, progress)
-    return Added.of(corpus, records, len(skipped))
+    return Added.of(options.corpus, records, ledger.skipped)

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from ...schema.catalog import exact_file
 from ...schema.errors import InputError
 from ...schema.words import VERB_LINK
+from ..store.known_counts import TableSummary, summarise
 from .count_files import CountFile, read_counts
 from .foreign_links import Translation, bare_columns, translate
 
@@ -69,9 +70,9 @@ class ImportTables:
         self.has_inverses = False
         db.execute(_STATED.format(type=self.type))
 
-    def add(self, source: CountFile) -> None:
-        """Read a file's rows."""
-        bare, counted = bare_columns(source, self.how), False
+    def add(self, source: CountFile) -> TableSummary | None:
+        """Read a file's rows. Returns what identifies them, unless they are weights."""
+        bare, counted, first = bare_columns(source, self.how), False, self.rows
         for table in filter(len, read_counts(source)):
             self.db.register("batch", batch := translate(source, table, self.how, bare))
             self.db.execute("INSERT INTO stated BY NAME FROM batch")
@@ -80,6 +81,9 @@ class ImportTables:
             self.has_inverses |= pc.any(batch["inverted"]).as_py()
         if not counted:
             raise InputError(source.file.name, None, "there are no counts above 0 in it.")
+        return (
+            None if self.how.weights else summarise(self.db, f"FROM stated WHERE rowid >= {first}")
+        )
 
     def links(self) -> str:
         """Return which of `LINK_KINDS` the relations belong to."""

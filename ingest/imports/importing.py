@@ -10,18 +10,20 @@ import pyarrow as pa
 from ...schema.catalog import written
 from ...schema.database import connect, short_errors
 from ...schema.errors import InputError, StoreError, check_choice
+from ...schema.imported_weights import check_has_counts
 from ...schema.manifest import Corpus, Extraction
 from ...schema.progress import Meter, Progress
 from ...schema.words import PARTS_OF_SPEECH
 from ..counts import Counts
 from ..execute.resources import MB, explaining_memory, plan_budget
 from ..execute.workers import Workers
-from ..pipeline import SKIPPED, Added, check_corpus_name
+from ..pipeline import Added, check_corpus_name
 from ..read.files import File, check_request, content_hash, find_files, plain_name
 from ..read.sources import file_head, is_document, note_all
 from ..store.commits import Store, check_same_extraction, with_counts_added, writing
-from ..store.ledger import Ledger
-from ..store.maintenance import compact
+from ..store.compaction import compact
+from ..store.known_counts import TableSummary
+from ..store.ledger import Entry, Ledger
 from ..store.publishing import publish
 from ..store.records import IMPORTED, Record
 from ..store.runs import Run, write_run
@@ -51,6 +53,7 @@ class _Input:
     export: Export | None  # if it is the triples of an exported folder
     record: Record
     inherited: list[Record]
+    summary: TableSummary | None = None  # once it is read, unless it holds weights
 
 
 def _find(paths: Sequence[Path], index: Path, folder: Path, encoding: str | None) -> list[File]:
@@ -86,17 +89,6 @@ def _input(file: File, export: Export | None, options: ImportOptions) -> _Input:
     return _Input(source, export, record, inherited)
 
 
-def _check_is_all_there(ledger: Ledger, file: File, export: Export) -> None:
-    """A folder may be skipped for its triples only if the rest of it came in with them."""
-    _, known = ledger.by_digest.get(content_hash(file), (None, None))
-    if known and not known.inherited and export.digest != known.export_digest:
-        raise InputError(
-            file.name,
-            None,
-            "the index has these triples without this folder's other files. Use a new index.",
-        )
-
-
 def _admit(
     ledger: Ledger,
     found: list[tuple[File, Export | None]],
@@ -104,20 +96,14 @@ def _admit(
     workers: Workers,
 ) -> Iterator[_Input]:
     corpus, files = options.corpus, [file for file, _ in found]
-    # Changed files are looked for last: their remedy, --as-new, is none for an overlap.
-    new = ledger.admit(corpus, files, list(map(file_head, files)), workers, as_new=True)
+    new = ledger.new_by_bytes(corpus, files, list(map(file_head, files)), workers)
     for (file, export), wanted in zip(found, new, strict=True):
         if wanted:
             one = _input(file, export, options)
-            ledger.check_sources_are_new(file.name, one.inherited, options.as_new)
-            if not options.as_new:
-                ledger.check_is_no_new_version(file.name, file.origin, one.record.head)
-            for record in one.inherited:
-                ledger.add(corpus, record)
+            ledger.admit_import(corpus, file.name, one.record, one.inherited)
             yield one
         elif export:
-            _check_is_all_there(ledger, file, export)
-    note_all(SKIPPED, [file.name for file, wanted in zip(files, new, strict=True) if not wanted])
+            ledger.check_whole_export_is_known(file, export.digest)
 
 
 def _extraction(store: Store, weights: bool, exports: list[Extraction]) -> Extraction:
@@ -127,15 +113,13 @@ def _extraction(store: Store, weights: bool, exports: list[Extraction]) -> Extra
         current = replace(exports[0] if exports else Extraction(), weights=weights)
     for theirs in (replace(current, weights=weights), *exports):
         check_same_extraction(current, theirs, "this import")
-    if weights and store.manifest.segments:
-        raise StoreError(
-            "this index already holds weights, which cannot be added up. Use a new one."
-        )
+    check_has_counts(store.manifest, "adding")
     return current
 
 
 def _add(
     store: Store,
+    ledger: Ledger,
     inputs: list[_Input],
     options: ImportOptions,
     folder: Path,
@@ -154,6 +138,11 @@ def _add(
         about = with_counts_added(added, options.corpus, Corpus(export.rules), "this import")
         added = replace(added, about=about)
     runs, links = _convert(inputs, how, folder, workers, progress)
+    for one in inputs:
+        if one.summary:
+            ledger.check_triples(
+                Entry(options.corpus, one.record, one.source.file.name), one.summary
+            )
     if links and not exports and not store.manifest.segments:
         extraction = replace(extraction, links=links)
     elif links and links != extraction.links:
@@ -196,7 +185,7 @@ def _convert(
         for group in filter(None, groups):
             tables, first = ImportTables(db, how, workers.memory), group[0]
             for one in group:
-                tables.add(one.source)
+                one.summary = tables.add(one.source)
                 meter.advance()
             companions = first.export.companions if first.export else {}
             for name, batch in tables.batches(companions, workers.part_rows // 2 + 1):
@@ -225,8 +214,8 @@ def import_counts(
     with explaining_memory(budget), writing(index, create=True) as store:
         with scratch(index) as folder:
             found = _found(paths, index, folder, options.encoding)
-            ledger = Ledger(index, store.manifest.segments)
+            ledger = Ledger(index, store.manifest.segments, as_new=options.as_new)
             if inputs := list(_admit(ledger, found, options, workers)):
-                _add(store, inputs, options, folder, workers, progress)
+                _add(store, ledger, inputs, options, folder, workers, progress)
         compact(store, workers, progress)
     return Added.of(corpus, [one.record for one in inputs], len(found) - len(inputs))

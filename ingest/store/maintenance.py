@@ -1,90 +1,28 @@
-"""Changing what an index holds without reading text: compacting, removing and merging."""
+"""Removing a corpus, saving roles, and merging indexes."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from ...schema.errors import StoreError
-from ...schema.manifest import Segment
+from ...schema.imported_weights import check_has_counts
 from ...schema.progress import Progress
-from ...schema.snapshot import Snapshot, check_intact, unfinished_ingests
-from ..counts import COUNTED, Counts
+from ...schema.snapshot import Snapshot, unfinished_ingests
 from ..execute.resources import plan_budget
 from ..execute.workers import Workers
 from . import staging
 from .commits import Store, check_same_extraction, with_counts_added, writing
-from .grouping import largest_segment, vocabulary_memory
+from .compaction import compact
 from .ledger import Ledger
-from .publishing import publish
-from .records import read_records, stored_hashes
-from .runs import Run, write_run
 from .saved_roles import roles_after_adding
 
 log = logging.getLogger("themafit")
 
-FEWEST_TO_COMPACT, SIMILAR_SIZE = 4, 4
-
-
-def _segments_to_compact(index: Path, segments: list[Segment], workers: Workers) -> list[Segment]:
-    """The most small segments whose largest few are of similar size.
-
-    A small addition thus never sets off the rewriting of large segments. A row's segment grows by
-    a factor each time it is rewritten, so that cost and the number of segments are logarithmic.
-    """
-    # A pruned segment's totals cannot be worked out again from its rows.
-    segments = sorted((s for s in segments if not s.pruned), key=lambda segment: segment.rows)
-    for end in range(len(segments), FEWEST_TO_COMPACT - 1, -1):
-        alike = SIMILAR_SIZE * segments[end - FEWEST_TO_COMPACT].rows >= segments[end - 1].rows
-        if (
-            alike
-            and sum(segment.rows for segment in segments[:end]) <= largest_segment(workers)
-            and sum(vocabulary_memory(index, s) for s in segments[:end]) <= workers.vocabulary_bytes
-        ):
-            return segments[:end]
-    return []
-
-
-def _as_runs(plan: tuple[Path, int], part: tuple[str, Path, Segment]) -> list[Run]:
-    (folder, rows), (table, path, segment) = plan, part
-    check_intact(path, segment)
-    return [
-        write_run(
-            folder / f"{segment.name}.{path.stem}.{number}",
-            Counts.from_text({table: pa.table(batch)}),
-        )
-        for number, batch in enumerate(pq.ParquetFile(path).iter_batches(rows, use_threads=False))
-    ]
-
-
-def _rewrite(store: Store, old: list[Segment], workers: Workers, progress: Progress | None) -> None:
-    parts = [
-        (t, path, s) for s in old for t in COUNTED for path in s.paths(store.path.absolute(), t)
-    ]
-    with staging.scratch(store.path) as folder:
-        found = workers.map(_as_runs, (folder, workers.part_rows // 2 + 1), parts)
-        runs = [run for some in found for run in some]
-        records = read_records(store.path, old)
-        hashes = stored_hashes(store.path, old)
-        new = publish(store, folder, old[0].corpus, runs, records, workers, progress, hashes)
-        store.commit([*(s for s in store.manifest.segments if s not in old), *new])
-
-
-def compact(store: Store, workers: Workers, progress: Progress | None = None) -> None:
-    """Join small segments. It follows a commit, so a failure here loses nothing."""
-    try:
-        for corpus in store.manifest.corpora:
-            if due := _segments_to_compact(store.path, store.manifest.of([corpus]), workers):
-                _rewrite(store, due, workers, progress)
-    except (OSError, StoreError) as error:
-        log.warning("The counts are in, but small segments were not compacted: %s", error)
-
 
 def remove(index: Path, corpus: str, *, only_unfinished: bool = False) -> None:
+    """Take a corpus out, with its text; or only discard its interrupted ingests."""
     with writing(index) as store:
         known = sorted({*store.manifest.corpora, *unfinished_ingests(index)})
         if corpus not in known:
@@ -97,6 +35,7 @@ def remove(index: Path, corpus: str, *, only_unfinished: bool = False) -> None:
 
 
 def save_roles(index: Path, definitions: Mapping[str, Sequence[str]]) -> None:
+    """Store definitions of roles in the manifest. An empty one is dropped."""
     with writing(index) as store:
         roles = {
             name: list(some)
@@ -106,78 +45,57 @@ def save_roles(index: Path, definitions: Mapping[str, Sequence[str]]) -> None:
         store.commit(store.manifest.segments, roles=roles)
 
 
-def _new_corpora(other: Snapshot, ledger: Ledger, as_new: bool) -> Iterator[str]:
-    for corpus in other.manifest.corpora:
-        records = read_records(other.path, other.manifest.of([corpus]))
-        names = [f"{other.path}: {record.path}" for record in records]
-        held = [
-            any(ledger.holds(corpus, name, digest) for digest in (r.digest, r.parses_digest))
-            for name, r in zip(names, records, strict=True)
-        ]
-        if all(held):
-            log.warning("Skipped corpus %r of %s: it is already in the index", corpus, other.path)
-            continue
-        if any(held):
-            raise StoreError(
-                f"corpus {corpus!r} of {other.path} overlaps the index in part "
-                f"({records[held.index(True)].place}). Ingest its other files instead."
-            )
-        for name, record in zip(names, records, strict=True):
-            if record.inherited:
-                ledger.check_sources_are_new(name, [record], as_new)
-            elif not as_new:
-                ledger.check_is_no_new_version(name, record.path, record.head)
-        if not as_new:
-            known = [record for record in records if record.head in ledger.by_head]
-            ledger.note_alike([r.place for r in known], [r.head for r in known])
-        for record in records:
-            ledger.add(corpus, record)
-        yield corpus
+def _check_is_finished(other: Snapshot) -> None:
+    if unfinished := unfinished_ingests(other.path):
+        raise StoreError(
+            f"corpus {min(unfinished)!r} of {other.path} is incomplete. Finish its ingest, "
+            "or give that up with `themafit remove --unfinished`."
+        )
+    if not other.manifest.segments:
+        log.warning("%s holds no counts. Did its ingest fail?", other.path)
+
+
+def _copy_in(store: Store, others: list[Snapshot], as_new: bool) -> None:
+    """Check every index before copying any, then commit once."""
+    ledger = Ledger(store.path, store.manifest.segments, as_new=as_new)
+    merged, incoming = store.manifest, []
+    for other in others:
+        theirs = other.manifest
+        if merged.segments:
+            check_same_extraction(merged.extraction, theirs.extraction, str(other.path))
+        if corpora := ledger.admit_index(other):
+            check_has_counts(merged, "adding")
+            incoming.append((other, corpora))
+        for name in corpora:
+            about = with_counts_added(merged, name, theirs.corpus(name), str(other.path))
+            segments = (*merged.segments, *theirs.of([name]))
+            merged = replace(merged, about=about, segments=segments, extraction=theirs.extraction)
+    if not incoming:
+        return
+    counts = [
+        store.adopt_from(o.path, s) for o, corpora in incoming for s in o.manifest.of(corpora)
+    ]
+    texts = [
+        store.adopt_from(o.path, s) for o, names in incoming for s in o.manifest.texts_of(names)
+    ]
+    store.commit(
+        [*store.manifest.segments, *counts],
+        texts=(*store.manifest.texts, *texts),
+        extraction=merged.extraction,
+        roles=roles_after_adding(store.manifest, {str(o.path): o.manifest.roles for o in others}),
+        about=merged.about,
+    )
 
 
 def merge(
     index: Path, others: Sequence[Path], progress: Progress | None, *, as_new: bool = False
 ) -> None:
-    """All of the other indexes go in, or none."""
+    """Copy the corpora of other indexes into this one: all of them, or on an error none."""
     with ExitStack() as stack:
         snapshots = [Snapshot(other) for other in others]
         for other in snapshots:
             stack.callback(other.close)
-            if unfinished := unfinished_ingests(other.path):
-                raise StoreError(
-                    f"corpus {min(unfinished)!r} of {other.path} is incomplete. Finish its ingest, "
-                    "or give that up with `themafit remove --unfinished`."
-                )
-            if not other.manifest.segments:
-                log.warning("%s holds no counts. Did its ingest fail?", other.path)
+            _check_is_finished(other)
         store = stack.enter_context(writing(index, create=True))
-        ledger = Ledger(index, store.manifest.segments)
-        extraction = store.manifest.extraction if store.manifest.segments else None
-        incoming: list[tuple[Snapshot, Segment]] = []
-        incoming_texts: list[tuple[Snapshot, Segment]] = []
-        their_roles, merged = {}, store.manifest
-        for other in (snapshot for snapshot in snapshots if snapshot.manifest.segments):
-            extraction = extraction or other.manifest.extraction
-            check_same_extraction(extraction, other.manifest.extraction, str(other.path))
-            corpora = list(_new_corpora(other, ledger, as_new))
-            if corpora and extraction.weights and (incoming or store.manifest.segments):
-                raise StoreError("weights cannot be added up, so their indexes cannot be merged.")
-            for name in corpora:
-                theirs = other.manifest.corpus(name)
-                about = with_counts_added(merged, name, theirs, str(other.path))
-                merged = replace(merged, about=about)
-            incoming += [(other, segment) for segment in other.manifest.of(corpora)]
-            incoming_texts += [(other, segment) for segment in other.manifest.texts_of(corpora)]
-            their_roles[str(other.path)] = other.manifest.roles
-        if incoming:
-            roles = roles_after_adding(store.manifest, their_roles)
-            copies = [store.adopt_from(other.path, segment) for other, segment in incoming]
-            texts = [store.adopt_from(other.path, segment) for other, segment in incoming_texts]
-            store.commit(
-                [*store.manifest.segments, *copies],
-                texts=(*store.manifest.texts, *texts),
-                extraction=extraction,
-                roles=roles,
-                about=merged.about,
-            )
+        _copy_in(store, [other for other in snapshots if other.manifest.segments], as_new)
         compact(store, Workers(plan_budget(None, None)), progress)

@@ -61,6 +61,11 @@ class Record:
         return self.inherited or self.scheme == IMPORTED
 
     @property
+    def is_whole_file(self) -> bool:
+        """Whether all of the file at `path` was read: it is no pipe, and no subset's extract."""
+        return bool(self.path and self.size)
+
+    @property
     def place(self) -> str:
         """Where the file was, for messages."""
         if self.inherited:

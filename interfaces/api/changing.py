@@ -1,7 +1,7 @@
 """The methods of `Index` that change an index."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow as pa
 
@@ -17,7 +17,8 @@ class ChangingMethods(IndexBase):
     def ingest(self, *paths: PathLike | Sequence[PathLike], **options: Any) -> "Added":
         """Count parsed files and folders into a corpus: all of them, or on an error none.
 
-        Options: corpus, format, columns, scheme, language, encoding, links, window, as_new,
+        Options: corpus, format, columns, scheme, language, encoding, links, window, text, as_new,
+        replace,
         parse, keep_parses, workers, memory, scheduler. See docs/corpora.md.
         """
         from ...ingest.pipeline import Options, ingest
@@ -51,6 +52,35 @@ class ChangingMethods(IndexBase):
 
         self.close()
         merge(self.path, flatten_paths(others), self._progress, as_new=as_new)
+
+    def rebuild(self, *paths: PathLike | Sequence[PathLike], **options: Any) -> list[str]:
+        """Count the corpora again under today's rules, all at once. Returns their names.
+
+        Text that the index does not store is read from its files; `paths` are where to look if
+        those have moved. Options: corpus, text, language, encoding, workers, memory, scheduler.
+        """
+        from ...ingest.rebuilding import RebuildOptions, rebuild
+
+        self.close()
+        chosen = RebuildOptions(
+            **known_options({"corpus": self._corpora, **options}, RebuildOptions)
+        )
+        return rebuild(self.path, flatten_paths(paths), chosen, self._progress)
+
+    def subset(self, new: PathLike, where: str, **options: Any) -> Self:
+        """Make an index of the documents that meet a SQL condition, and return it.
+
+        Options: workers, memory, scheduler. See docs/text.md.
+        """
+        from ...ingest.subsets import SubsetOptions, write_subset
+        from .examples import chosen_documents, require_text
+
+        chosen = SubsetOptions(**known_options(options, SubsetOptions))
+        db, (target,) = self._engine.db, flatten_paths([new])
+        require_text(db)
+        first_sentences = chosen_documents(db, where)["sentence_id"].to_numpy()
+        write_subset(db.snapshot, target, first_sentences, where, chosen, self._progress)
+        return type(self)(target, roles=self._roles, pandas=self._pandas, progress=self._progress)
 
     def roles(self, save: RoleDefinitions | None = None) -> pa.Table:
         """The roles and their relations. `save` stores definitions; an empty one is dropped."""

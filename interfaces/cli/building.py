@@ -19,7 +19,7 @@ _corpus = click.option("--corpus", default="main", show_default=True, help="The 
 _encoding = click.option("--encoding", help="The files' encoding, such as latin-1. Default: UTF-8.")
 _memory = click.option("--memory", metavar="SIZE", help="The most memory to use, such as 4GB.")
 as_new_option = click.option(
-    "--as-new", is_flag=True, help="Count a file even if it looks like a changed one of the index."
+    "--as-new", is_flag=True, help="Count a file even if it repeats text or counts of the index."
 )
 
 
@@ -69,6 +69,7 @@ def _report(added: "Added", size: str) -> None:
     default=None,
     help="Store the sentences, or the counts alone. Default: store them, or as the corpus does.",
 )
+@click.option("--replace", is_flag=True, help="Swap corrected files in for their earlier versions.")
 @as_new_option
 def ingest(index: Path, paths: tuple[str, ...], **options: Any) -> None:
     """Count parsed files and folders into an index.

@@ -22,6 +22,8 @@ COMMANDS = {
     "ingest": "building",
     "import": "building",
     "merge": "maintaining",
+    "rebuild": "text",
+    "subset": "text",
     "remove": "maintaining",
     "roles": "maintaining",
     "info": "inspecting",

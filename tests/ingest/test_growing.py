@@ -126,7 +126,7 @@ def test_a_changed_file_is_never_counted_twice(tmp_path, files, change):
         ),
         "moved and grown": lambda: write(tmp_path / "elsewhere", TEXTS[2] + TEXTS[0]),
     }[change]()
-    with pytest.raises(InputError, match=r"has changed.*themafit remove"):
+    with pytest.raises(InputError, match=r"has changed.*--replace"):
         index.ingest(path)
     with pytest.raises(InputError, match="has changed"):
         index.ingest(path, corpus="other")
@@ -233,20 +233,6 @@ def test_a_folder_that_is_no_index_is_left_alone(tmp_path, files, own):
     ):
         assert "not a themafit index" in run(command[0], folder, *command[1:]).stderr
     assert [path.name for path in folder.iterdir()] == [own]
-
-
-@pytest.mark.parametrize("way", ["at once", "in turn", "merged"])
-def test_a_file_that_begins_like_another_is_reported(tmp_path, caplog, way):
-    train = write(tmp_path / "train.conllu", TEXTS[2])
-    both = write(tmp_path / "all.conllu", TEXTS[2] + TEXTS[5])
-    index = Index(tmp_path / "index")
-    index.ingest([train, both] if way == "at once" else train, **QUICK)
-    if way == "in turn":
-        index.ingest(both, **QUICK)
-    if way == "merged":
-        Index(tmp_path / "other").ingest(both, **QUICK)
-        index.merge(tmp_path / "other")
-    assert f"counted twice: {both} (like {train})" in caplog.text
 
 
 def test_merging_the_index_of_a_failed_job_says_so(build, tmp_path, caplog):

@@ -116,7 +116,8 @@ def test_counts_and_their_products_past_32_bits_are_exact(tmp_path):
     index = imported(tmp_path, CLEAN.replace("\t3", f"\t{big}"))
     for n in range(4):  # enough to be compacted
         index.import_counts(
-            write(tmp_path / f"{n}.tsv", CLEAN.replace("\t3", f"\t{big}") + "\n" * (n + 1))
+            write(tmp_path / f"{n}.tsv", CLEAN.replace("\t3", f"\t{big}") + "\n" * (n + 1)),
+            as_new=True,
         )
     n = 2 * 5 * (big + 2)
     expected = 5 * (big + 2) * 5 * big * 5 * big / n**2
