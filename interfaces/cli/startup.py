@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import LazyLoader, find_spec, module_from_spec
 
 # Arrow loads numpy and pandas if they are installed, which takes most of a quick command's time.
 # Any command can still import both. But these must not convert between numpy and Arrow,
@@ -24,6 +25,7 @@ ARROW_WITHOUT_PANDAS = ARROW_WITHOUT_NUMPY | {
     ),
     *("clusters", "score", "expect", "eval", "reproduce"),
 }
+USES_SCIPY = {"similar", "clusters", "score", "expect", "eval"}
 # These make and free many large arrays.
 KEEP_FREED_MEMORY = {"ingest", "rebuild", "subset"}
 
@@ -58,6 +60,19 @@ def _keep_freed_memory() -> None:
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
+def _defer_numpy_tools() -> None:
+    """Importing scipy names every part of numpy. Load these slow ones only if they are used."""
+    import numpy
+
+    for name in ("f2py", "testing"):
+        if f"numpy.{name}" not in sys.modules and (spec := find_spec(f"numpy.{name}")):
+            assert spec.loader
+            spec.loader = LazyLoader(spec.loader)
+            sys.modules[spec.name] = module = module_from_spec(spec)
+            spec.loader.exec_module(module)
+            setattr(numpy, name, module)
+
+
 def prepare_process(command: str) -> None:
     """Take this command's shortcuts. They last until the process ends."""
     if command in KEEP_FREED_MEMORY:
@@ -67,3 +82,5 @@ def prepare_process(command: str) -> None:
             import pyarrow
 
             pyarrow.array([])  # Arrow looks for pandas once, when it makes its first array
+    if command in USES_SCIPY:
+        _defer_numpy_tools()

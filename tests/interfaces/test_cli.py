@@ -121,3 +121,14 @@ def test_defaults_follow_what_slurm_grants(monkeypatch):
     assert plan_budget(64, "1GB").workers < 8
     with pytest.raises(OptionError, match="at least"):
         plan_budget(1, "10MB")
+
+
+def test_the_parts_of_numpy_that_start_up_defers_still_work():
+    code = (
+        "import sys; from themafit.interfaces.cli.startup import prepare_process;"
+        "prepare_process('score'); import numpy, scipy.sparse;"
+        "print('numpy.f2py.crackfortran' in sys.modules);"
+        "from numpy.testing import assert_equal; assert_equal(numpy.ones(1), [1])"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "False\n"), done.stderr
