@@ -70,6 +70,7 @@ def share_between_clauses(trees: Trees, conjuncts: Array, clauses: Clauses) -> t
     members, opens_group = members[order], run_starts(group[order])
 
     def nearest_with(marks: Array) -> Array:
+        """Return the last marked member up to each one, or else the first of its group."""
         places = np.where(marks | opens_group, np.arange(len(members)), 0)
         found: Array = members[np.maximum.accumulate(places)]
         return found

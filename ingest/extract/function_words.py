@@ -9,7 +9,7 @@ from .trees import Trees
 
 
 def demote_prepositions(trees: Trees) -> None:
-    """cut -> with -> knife becomes cut -> knife -> with."""
+    """Make the noun the head of its preposition: in "cut with a knife", "knife" heads "with"."""
     objects = trees.labelled(Label.PREPOSITION_OBJECT)
     has_object = trees.governs(objects)
     clauses = trees.labelled(Label.PREPOSITION_CLAUSE)
@@ -55,7 +55,7 @@ def _promote_predicates(trees: Trees, predicates: Array) -> None:
 
 
 def demote_copulas(trees: Trees) -> None:
-    """woman <- is -> doctor becomes woman <- doctor -> is. "There is" keeps its verb."""
+    """Make "doctor" the head of "the woman is a doctor". "There is" keeps its verb as head."""
     introducers = trees.labelled(Label.EXPL, Label.NSUBJ)
     introducers = _copular(trees, introducers[trees.listed(introducers, "there")])
     trees.label[introducers] = Label.EXPL

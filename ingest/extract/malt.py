@@ -35,7 +35,7 @@ def demote_auxiliaries(trees: Trees) -> None:
 
 
 def demote_markers(trees: Trees) -> None:
-    """to -> cut, that -> cut and and -> cheese: the content word takes the marker's place."""
+    """Put the content word in the place of the "to", "that" or "and" that heads it."""
     heirs = trees.first_per_head(trees.labelled(Label.UNDER_MARKER))
     joins = trees.is_labelled(trees.head[heirs], Label.CONJ)
     trees.promote(heirs, np.where(joins, Label.CC, Label.MARK))
@@ -43,7 +43,7 @@ def demote_markers(trees: Trees) -> None:
 
 
 def mark_prepositions(trees: Trees) -> None:
-    """A modifier that has a prepositional object is a preposition."""
+    """Label a modifier as a preposition if it has a prepositional object."""
     vague = trees.labelled(Label.MODIFIER, Label.ADVERBIAL, Label.COMPLEMENT, Label.DEP)
     trees.label[vague[trees.governs_label(Label.PREPOSITION_OBJECT)[vague]]] = Label.PREPOSITION
     adverbials = trees.labelled(Label.ADVERBIAL)

@@ -7,6 +7,8 @@ import lzma
 
 import pytest
 from corpora import run, triples, write
+from hypothesis import given
+from hypothesis import strategies as st
 
 from themafit import Index, ThemafitError
 from themafit.ingest.extract.in_memory import analyse_conllu
@@ -85,6 +87,13 @@ def test_polarity_negates_a_verb_but_a_negative_adverb_of_degree_does_not():
         "nedávno/ADV/2/advmod/Degree=Pos|Polarity=Neg jíst/VERB/0/root",
     )
     assert [s.negated[-1] for s in analyse_conllu(text, "ud", "xx")] == [True, True, False]
+
+
+@given(st.lists(st.sampled_from(["Case", "Voice", "=", "|", ",", "Ins", "-1", "İ", "_", "[psor]"])))
+def test_odd_features_are_never_an_error(parts):
+    text = ud(f"vág/VERB/0/root kés/NOUN/1/obl/{''.join(parts) or '_'}")
+    [link] = analyse_conllu(text, "ud", "xx")[0].links
+    assert link.relation.startswith("obl") and not link.relation.endswith("-1")
 
 
 @pytest.mark.parametrize("code", language_codes())
