@@ -130,6 +130,11 @@ class Session:
         self.many = {
             "2,000 verbs": _sheet(self.work / "many.tsv", items),
             "2,000 pairs of agent and verb": _sheet(self.work / "pairs.tsv", items, agents),
+            "the same, typed without suffixes": _sheet(
+                self.work / "typed.tsv",
+                [(verb[:-2], noun[:-2]) for verb, noun in items],
+                [agent[:-2] for agent in agents],
+            ),
         }
         self.start_up = median(quick(*START_UP) for _ in range(9))
 

@@ -9,7 +9,8 @@ from ...schema.words import split_word
 from ...stimuli.inflection import english_lemmas
 from .cues import ENGLISH, OWN_PARTICIPLES, Cues
 
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+# Characters without a width, and the HTML with which experiment software marks a word.
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]|</?(?:[biu]|em|strong|(?:span|font)[^<>]*)>")
 # Punctuation, quotation marks, and the signs that mark a critical word or a region.
 _MARKS = ".,;:!?…\"'“”„‘’«»‹›()[]{}<>*_/|^~¿¡。、—–-"
 _CONTRACTED = {"won't": "will", "can't": "can", "shan't": "shall", "cannot": "can"}

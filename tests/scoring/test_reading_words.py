@@ -61,6 +61,7 @@ def read(index, role="patient", **columns):
         ("pay", "their taxes", "verb=pay-v, patient=tax-n"),
         ("had swum", "two cups", "verb=swim-v, patient=cup-n"),
         ("*cut*", "“the\u00a0meat.”", "verb=cut-v, patient=meat-n"),
+        ("cut", "the <b>meat</b>", "verb=cut-v, patient=meat-n"),
         ("cut", "meat.", "verb=cut-v, patient=meat-n"),
         ("was cutting", "a lot of meat", "verb=cut-v, patient=meat-n"),
         ("waited for", "the bus", "verb=wait-v, obl:for=bus-n"),
