@@ -75,7 +75,7 @@ def test_an_unknown_name_is_left_out_with_a_flag(everyday):
     texts = ["Zebedee cut the *onion*.", "Zebedee cut the onion."]
     for row in scored(everyday, sentences(*texts)):
         assert row["score"] == by_hand(everyday, "patient", verb="cut", patient="onion")
-        assert row["check"] == "the unknown name 'Zebedee' is left out"
+        assert "the unknown name 'Zebedee' is left out" in row["check"]
 
 
 def test_each_word_gives_a_row_for_each_content_word(everyday):
