@@ -91,6 +91,8 @@ def inspect_counts(file: File, layout: str | None, chosen: Mapping[str, str]) ->
         if not (places := _places(names, chosen)):
             raise _no_columns(file, None, names)
         return CountFile(file, "table", places, names)
+    if not start.strip():
+        raise InputError(file.name, None, "the file is empty. Export or copy it again.")
     lines = split_lines(start)
     first = next((line for line in lines if line.strip()), "")
     if layout is None and plain_name(file.name).endswith(".sm"):

@@ -15,6 +15,7 @@ SampleRows = list[list[str]]
 
 _DECLARED = re.compile(r"^\ufeff?# *global\.columns *= *(.*)$", re.MULTILINE)
 _MARKUP = re.compile(r"^<(s|p|doc|text)[ >]", re.MULTILINE)
+_BLANK_LINES = re.compile(r"\n\s*\n")
 _UNIVERSAL_TAGS = frozenset(("NOUN", "VERB", "PRON", "PUNCT", "ADJ", "PROPN", "DET", "ADP"))
 _UNFILLED = {"_", "-", "", "-1"}
 
@@ -31,7 +32,8 @@ def column(rows: SampleRows, at: int | None) -> list[str]:
 
 
 def _mostly(pattern: str, rows: SampleRows, at: int | None) -> bool:
-    return 2 * sum(bool(re.fullmatch(pattern, cell)) for cell in column(rows, at)) > len(rows)
+    rows = rows[:: len(rows) // 20 + 1]  # a corpus may have thousands of files
+    return 2 * sum(map(bool, map(re.compile(pattern).fullmatch, column(rows, at)))) > len(rows)
 
 
 def _guess_format(rows: SampleRows, width: int, has_markup: bool) -> str | None:
@@ -52,7 +54,7 @@ def _guess_format(rows: SampleRows, width: int, has_markup: bool) -> str | None:
 
 
 def _has_predicate_flags(rows: SampleRows) -> bool:
-    flags = set(column(rows, 8))
+    flags = {row[8] for row in rows if len(row) > 8}
     return "Y" in flags and flags <= {"Y", "_"}
 
 
@@ -92,11 +94,11 @@ def _check_is_parsed(layout: Layout, rows: SampleRows, width: int) -> None:
             f"expected {layout.width} columns, found {width} in most rows. "
             "Name the columns with --columns."
         )
-    if not any(map(str.isdigit, column(rows, layout.head))):
+    if not any(map(str.isdigit, heads := column(rows, layout.head))):
         problem = f"column {layout.head + 1} holds no heads"
     elif set(column(rows, layout.deprel)) <= _UNFILLED:
         problem = f"column {layout.deprel + 1} holds no dependency labels"
-    elif set(column(rows, layout.head)) == {"0"} and "3" in column(rows, layout.id):
+    elif set(heads) == {"0"} and "3" in column(rows, layout.id):
         problem = "every token is a root"
     else:
         return
@@ -106,7 +108,7 @@ def _check_is_parsed(layout: Layout, rows: SampleRows, width: int) -> None:
 
 
 def _check_ids_restart(layout: Layout, sample: str) -> None:
-    sentences = [column(token_rows(text), layout.id) for text in re.split(r"\n\s*\n", sample)]
+    sentences = [column(token_rows(text), layout.id) for text in _BLANK_LINES.split(sample)]
     ids = [some for text in sentences if (some := [int(n) for n in text if n.isdecimal()])]
     running = sum(later[0] == earlier[-1] + 1 for earlier, later in pairwise(ids))
     # Doubled line breaks put a blank line after every token, and are no sentence ends.
@@ -118,12 +120,12 @@ def _check_ids_restart(layout: Layout, sample: str) -> None:
         )
 
 
-def _first_id(layout: Layout, rows: SampleRows) -> int:
+def _first_id(layout: Layout, rows: SampleRows, ids: list[str]) -> int:
     """Return 0 if both ids and heads count from 0, as spaCy's do."""
-    rows = [row for row in rows if len(row) >= layout.width]
-    ids, heads, labels = (column(rows, at) for at in (layout.id, layout.head, layout.deprel))
     if 2 * ids.count("0") <= ids.count("1"):
         return 1
+    rows = [row for row in rows if len(row) >= layout.width]
+    ids, heads, labels = (column(rows, at) for at in (layout.id, layout.head, layout.deprel))
     roots = [
         (i, h) for i, h, label in zip(ids, heads, labels, strict=True) if label.lower() == "root"
     ]
@@ -154,10 +156,12 @@ def recognise(sample: str, rows: SampleRows, chosen: Layout | str | None) -> Lay
     else:
         raise explain(sample, rows, width)
     _check_is_parsed(layout, rows, width)
-    _check_ids_restart(layout, sample)
+    ids = column(rows, layout.id)
+    if 2 * ids.count("1") <= len(_BLANK_LINES.findall(sample)) + 1:
+        _check_ids_restart(layout, sample)
     return replace(
         layout,
-        first_id=_first_id(layout, rows),
+        first_id=_first_id(layout, rows, ids),
         lempos=_mostly(f".+{LEMPOS_SUFFIX}", rows, layout.lemma)
         and not _mostly(f".+{LEMPOS_SUFFIX}", rows, layout.form),
         escaped=has_markup or layout.name == "vertical",

@@ -141,7 +141,9 @@ def _may_be_marks(first: Array, second: Array, third: Array) -> Array:
     """Rule out most lines by their first bytes, which is much faster than `_DOCUMENT_MARK`."""
     letter = np.where((second <= SPACE) | (second == ord("/")), third, second) | 0x20  # lower case
     in_comment = (letter == ord("n")) | (letter == ord("m")) | (third <= SPACE)
-    return np.where(first == HASH, in_comment, (letter == ord("t")) | (letter == ord("d")))
+    in_tag = (letter == ord("t")) | (letter == ord("d"))
+    possible: Array = np.where(first == HASH, in_comment, in_tag)
+    return possible
 
 
 class _Lines:

@@ -1,5 +1,6 @@
 """Tables with a header and a row for each token, as R's udpipe, spacyr and cleanNLP write them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -26,6 +27,7 @@ _HEADERS = {
     "deps": "deps",
     "misc": "misc",
 }
+_HEAD = re.compile(rb"head|tid.source")
 _SENTENCE_HEADERS = ("doc_id", "paragraph_id", "sentence_id", "sent_id", "sid")
 
 
@@ -37,6 +39,8 @@ class _Header:
 
 
 def _find_header(start: bytes) -> _Header | None:
+    if not _HEAD.search(start.lower()):  # saves time in a corpus of many small files
+        return None
     lines = split_lines(start)
     for number, separator, names in possible_headers(lines):
         names = [name.replace(" ", "_") for name in names]
@@ -46,7 +50,8 @@ def _find_header(start: bytes) -> _Header | None:
             if (found := [header for header in headers.split() if header in names])
         }
         is_comment = lines[number].startswith("#")
-        if {"id", "form", "head", "deprel"} <= places.keys() and not is_comment:
+        is_prose = separator == " " and len(names) > 3 * len(places)
+        if {"id", "form", "head", "deprel"} <= places.keys() and not (is_comment or is_prose):
             dialect = dialect_of(lines, separator, len(names), number + 1)
             keys = [names.index(name) for name in _SENTENCE_HEADERS if name in names]
             return _Header(dialect, places, keys)

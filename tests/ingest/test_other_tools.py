@@ -89,6 +89,11 @@ def test_a_table_is_not_counted_twice(tmp_path):
     assert index.ingest(write(tmp_path / "b.csv.gz", gzip.compress(text))).skipped == 1
 
 
+def test_prose_is_no_header():
+    prose = b"I did not say a word of what was in my head to any relation of mine, then or later."
+    assert not token_tables.recognises(prose)
+
+
 def test_lines_are_those_of_the_table(build, caplog):
     text = token_table(UDPIPE).replace("a, ", "a\n", 2).replace("bone,NN,2", "bone,NN,9")
     assert build(text, "a.csv").added.left_out == 1
