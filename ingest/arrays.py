@@ -1,4 +1,4 @@
-"""The few array idioms that stand in for loops over tokens."""
+"""Array operations that take the place of loops over tokens."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -30,20 +30,21 @@ def where(mask: Array) -> Array:
 
 
 def marked(size: int, positions: Array) -> Array:
+    """Return a mask that is true at the given positions."""
     mask = np.zeros(size, bool)
     mask[positions] = True
     return mask
 
 
 def run_starts(values: Array) -> Array:
-    """Whether each value differs from the one before it."""
+    """Return whether each value differs from the one before it."""
     starts = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=starts[1:])
     return starts
 
 
 def ranges(starts: Array, lengths: Array) -> tuple[Array, Array]:
-    """Lay ranges end to end: which range each place belongs to, and its value."""
+    """Concatenate ranges of integers. Return each element's range number, and its value."""
     owner = np.repeat(np.arange(len(starts)), lengths)
     return owner, np.arange(len(owner)) + (starts - np.cumsum(lengths) + lengths)[owner]
 
@@ -55,7 +56,7 @@ def _pairs(starts: Array, lengths: Array) -> tuple[Array, Array]:
 
 
 def join(left: Array, right: Array) -> tuple[Array, Array]:
-    """All pairs of positions (i, j) with left[i] == right[j]."""
+    """Return all pairs of positions (i, j) with left[i] == right[j]."""
     order = np.argsort(right, kind="stable")
     right = right[order]
     first = np.searchsorted(right, left)
@@ -64,7 +65,7 @@ def join(left: Array, right: Array) -> tuple[Array, Array]:
 
 
 def pairs_within(groups: Array) -> tuple[Array, Array]:
-    """All pairs of positions i < j in the same run of equal values."""
+    """Return all pairs of positions i < j in the same run of equal values."""
     starts = where(run_starts(groups))
     lengths = np.diff(starts, append=len(groups))
     later = np.arange(1, len(groups) + 1)
@@ -80,13 +81,13 @@ def follow(pointer: Array, moved: Array) -> None:
 
 
 def _spread(values: Array) -> tuple[int, int]:
-    """The least value, and the size of the range from there to the greatest."""
+    """Return the least value, and how many integers lie from it to the greatest."""
     low = int(values.min()) if len(values) else 0
     return low, int(values.max(initial=0)) - low + 1
 
 
 def sort_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
-    """The stable order that sorts rows of integers, and where equal rows start in it."""
+    """Sort rows of integers stably. Return the order, and a mask of where each new row starts."""
     rows = len(columns[0])
     key, size = np.zeros(rows, np.int64), 1
     for column in columns:
@@ -113,7 +114,7 @@ def sort_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
 
 
 def group_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
-    """One position for each distinct row, in sorted order, and the group of every row."""
+    """Return one position for each distinct row, in sorted order, and each row's group."""
     order, starts = sort_rows(columns)
     groups = np.empty(len(order), np.int64)
     groups[order] = np.cumsum(starts) - 1
@@ -121,7 +122,7 @@ def group_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
 
 
 def encode(strings: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
-    """Number the distinct strings: each string's number, and the strings by number."""
+    """Number the distinct strings. Return each string's number, and the strings by number."""
     encoded = pc.dictionary_encode(strings)
     chunks = encoded.chunks if isinstance(encoded, pa.ChunkedArray) else [encoded]
     if not chunks:
@@ -130,7 +131,7 @@ def encode(strings: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
 
 
 def sort_names(names: pa.Array) -> tuple[Array, pa.Array]:
-    """Each name's place in sorted order, and the sorted names."""
+    """Return each name's place in sorted order, and the sorted names."""
     order = pc.sort_indices(names).to_numpy()
     places = np.empty(len(order), np.int32)
     places[order] = np.arange(len(order), dtype=np.int32)
@@ -138,12 +139,13 @@ def sort_names(names: pa.Array) -> tuple[Array, pa.Array]:
 
 
 def truth(mask: pa.Array) -> Array:
+    """Convert an Arrow mask to numpy."""
     result: Array = mask.to_numpy(zero_copy_only=False)
     return result
 
 
 def normalised(strings: pa.Array) -> pa.Array:
-    """`normalise` for an array. Arrow's own lower-casing differs from Python's beyond ASCII."""
+    """Apply `normalise` to each string. Beyond ASCII, Arrow's lower case is not Python's."""
     other = pc.invert(pc.string_is_ascii(strings))
     spelled = pa.array(map(normalise, strings.filter(other).to_pylist()), pa.string())
     return pc.replace_with_mask(pc.ascii_lower(strings), other, spelled)

@@ -36,12 +36,12 @@ SHAPES = {table: _shape(table) for table in (*COUNTED, *MIRROR_OF.values())}
 
 
 def widened(values: Array) -> Array:
-    """As int64, or as doubles if they are weights."""
+    """Return counts as int64, and weights as doubles."""
     return values.astype(np.result_type(values, np.int64), copy=False)
 
 
 def add_up(keys: Sequence[Array], values: Sequence[Array]) -> list[Array]:
-    """The distinct keys in order, then their sums."""
+    """Sum the values of rows with equal keys. Return the sorted key columns, then the sums."""
     order, new = sort_rows(keys)
     first = order.take(where(new))
     # Most keys come once, so only the repeats are added to the first rows.
@@ -55,14 +55,14 @@ def add_up(keys: Sequence[Array], values: Sequence[Array]) -> list[Array]:
 
 @dataclass
 class Counts:
-    """Words and relations are numbered in sorted order, and rows are sorted and distinct."""
+    """Tables of sorted, distinct rows. Words and relations are numbered in sorted order."""
 
     names: dict[str, pa.Array]
     tables: dict[str, list[Array]]
 
     @staticmethod
     def tally(names: Mapping[str, pa.Array], tables: Mapping[str, Sequence[Array]]) -> "Counts":
-        """From rows in any order, whose numbers stand for names that may repeat."""
+        """Add up rows in any order. Several numbers may stand for the same name."""
         renumber, distinct = {}, {}
         for domain in DOMAINS:
             renumber[domain], distinct[domain] = encode(names[domain])
@@ -78,7 +78,7 @@ class Counts:
 
     @staticmethod
     def from_text(tables: Mapping[str, pa.Table]) -> "Counts":
-        """From tables whose key columns hold the names themselves."""
+        """Add up tables whose key columns hold the names themselves."""
         names: dict[str, list[pa.Array]] = {d: [pa.array([], pa.string())] for d in DOMAINS}
         numbered: dict[str, list[Array]] = {}
         for name, table in tables.items():

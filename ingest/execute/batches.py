@@ -1,4 +1,4 @@
-"""A batch of text, the unit of work and of checkpoints, and what is found in it."""
+"""Counting one batch of text, and noting what was wrong in it."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,9 +16,10 @@ from ..extract.rules import Rules
 from ..extract.schemes import SCHEMES
 from ..extract.semantic_roles import is_known_role
 from ..extract.tags import UNKNOWN
+from ..extract.token_types import TokenTypes
 from ..read.layouts import Layout
-from ..read.rows import Block, NotUtf8Error, RoleCells, Rows, concatenate, read_block
-from ..read.sentences import find_sentences
+from ..read.rows import Coded, NotUtf8Error, RowBlock, TokenRows, concatenate, read_block
+from ..read.sentences import Sentences, find_sentences
 from ..text.staged import BatchText
 from .pieces import Piece
 
@@ -68,13 +69,13 @@ def _blocks(pieces: list[Piece]) -> Iterator[bytes]:
 
 
 def _place(pieces: list[Piece], piece_lines: Array, line: int) -> tuple[int, int]:
-    """From a line of the batch to its piece, and its line in the file."""
+    """Return the piece that a line of the batch is in, and the line's number in its file."""
     at = int(np.searchsorted(piece_lines, line, "right")) - 1
     return at, pieces[at].first_line + line - int(piece_lines[at])
 
 
-def _read(pieces: list[Piece], piece_lines: Array, layout: Layout, links: str) -> Rows:
-    blocks: list[Block] = []
+def _read(pieces: list[Piece], piece_lines: Array, layout: Layout, links: str) -> TokenRows:
+    blocks: list[RowBlock] = []
     try:
         for text in _blocks(pieces):
             blocks.append(read_block(text, layout, with_roles=links != "syntax"))
@@ -89,17 +90,63 @@ def _read(pieces: list[Piece], piece_lines: Array, layout: Layout, links: str) -
     return concatenate(blocks)
 
 
-def _count_roles(roles: RoleCells, first_token: Array, findings: list[Findings]) -> None:
-    """Add to each piece's findings how many of its role labels are PropBank's."""
-    labels, cells = roles.label.values.to_pylist(), where(roles.column > 0)
-    pieces = np.searchsorted(first_token, roles.row[cells], "right") - 1
-    keys, counts = np.unique(pieces * len(labels) + roles.label.codes[cells], return_counts=True)
-    for key, count in zip(keys.tolist(), counts.tolist(), strict=True):
-        found, label = findings[key // len(labels)], labels[key % len(labels)].strip()
-        if is_known_role(label):
-            found.known_roles += count
-        elif label != "-":  # some files' empty cell
-            found.add(Findings(unknown_roles={label: count}))
+def _tally_values(
+    coded: Coded, at: Array, tokens: Array, first_token: Array
+) -> Iterator[tuple[int, str, int]]:
+    """Yield (piece, value, count) for the places `at` of a column, which belong to `tokens`."""
+    pieces, size = np.searchsorted(first_token, tokens, "right") - 1, len(coded.values)
+    keys, counts = np.unique(pieces * size + coded.codes[at], return_counts=True)
+    values = coded.values.take(keys % size).to_pylist() if size else []
+    return zip((keys // max(size, 1)).tolist(), values, counts.tolist(), strict=True)
+
+
+def _tokens_of_kinds(kinds: Array, codes: Array) -> Array:
+    return where(kinds.take(codes) if kinds.any() else kinds[:0])
+
+
+def _add_labels(
+    findings: list[Findings], sentences: Sentences, scheme: str, first_token: Array
+) -> None:
+    """Add the dependency labels that the scheme lacks, and the role labels, to each piece."""
+    numbers, names = encode(sentences.label.values)
+    is_unknown = np.array([SCHEMES[scheme].meaning(n) is None for n in names.to_pylist()], bool)
+    tokens = _tokens_of_kinds(is_unknown[numbers], sentences.label.codes)
+    for piece, label, count in _tally_values(sentences.label, tokens, tokens, first_token):
+        findings[piece].add(Findings(unknown_labels={label: count}))
+    if roles := sentences.roles:
+        cells = where(roles.column > 0)
+        for piece, label, count in _tally_values(roles.label, cells, roles.row[cells], first_token):
+            if is_known_role(label):
+                findings[piece].known_roles += count
+            elif label.strip() != "-":  # some files' empty cell
+                findings[piece].add(Findings(unknown_roles={label.strip(): count}))
+
+
+def _findings(
+    pieces: list[Piece], piece_lines: Array, sentences: Sentences, types: TokenTypes, scheme: str
+) -> list[Findings]:
+    first_sentence = np.searchsorted(sentences.lines, piece_lines)
+    first_token = np.append(sentences.starts, len(sentences.head))[first_sentence]
+
+    def per_piece(kinds: Array) -> Array:
+        return np.diff(np.searchsorted(_tokens_of_kinds(kinds, sentences.word.codes), first_token))
+
+    tallies = (
+        np.diff(first_sentence),
+        np.diff(first_token),
+        np.zeros(len(pieces), int),
+        per_piece(types.lacks_lemma),
+        per_piece(types.word_class == UNKNOWN),
+    )
+    findings = [Findings(*row) for row in np.column_stack(tallies).tolist()]
+    _add_labels(findings, sentences, scheme, first_token)
+    for line, cause in sentences.faults:
+        at, line = _place(pieces, piece_lines, line)
+        findings[at].add(Findings(left_out=1, faults=[(line, cause)]))
+    for piece, found in zip(pieces, findings, strict=True):
+        if piece.left_out:
+            found.add(Findings(left_out=1, faults=[piece.left_out]))
+    return findings
 
 
 def count_batch(
@@ -108,44 +155,9 @@ def count_batch(
     """Return the counts of all the pieces, the findings of each, and the text to keep."""
     piece_lines = np.cumsum([0, *(piece.lines for piece in pieces)])
     rows = _read(pieces, piece_lines, layout, extraction.links)
-    sentences = find_sentences(rows, layout, piece_lines)
-    marks = rows.marks
+    sentences, marks = find_sentences(rows, layout, piece_lines), rows.marks
     del rows
     found = find_occurrences(sentences, layout, rules, extraction.links)
-    numbers, spellings = encode(sentences.label.values)
-    names = spellings.to_pylist()
-    meanings = [SCHEMES[rules.scheme].meaning(name) for name in names]
-
-    first_sentence = np.searchsorted(sentences.lines, piece_lines)
-    first_token = np.append(sentences.starts, len(sentences.head))[first_sentence]
-
-    def tokens_with(kinds: Array, codes: Array) -> Array:
-        return where(kinds.take(codes) if kinds.any() else kinds[:0])
-
-    def per_piece(kinds: Array) -> Array:
-        return np.diff(np.searchsorted(tokens_with(kinds, sentences.word.codes), first_token))
-
-    tallies = (
-        np.diff(first_sentence),
-        np.diff(first_token),
-        np.zeros(len(pieces), int),
-        per_piece(found.types.lacks_lemma),
-        per_piece(found.types.word_class == UNKNOWN),
-    )
-    findings = [Findings(*row) for row in np.column_stack(tallies).tolist()]
-    unknown = np.array([label is None for label in meanings], bool)[numbers]
-    odd = tokens_with(unknown, sentences.label.codes)
-    keys = (np.searchsorted(first_token, odd, "right") - 1) * len(names)
-    keys, counts = np.unique(keys + numbers[sentences.label.codes[odd]], return_counts=True)
-    for key, count in zip(keys.tolist(), counts.tolist(), strict=True):
-        findings[key // len(names)].unknown_labels[names[key % len(names)]] = count
-    for line, cause in sentences.faults:
-        at, line = _place(pieces, piece_lines, line)
-        findings[at].add(Findings(left_out=1, faults=[(line, cause)]))
-    for piece, found_in_piece in zip(pieces, findings, strict=True):
-        if piece.left_out:
-            found_in_piece.add(Findings(left_out=1, faults=[piece.left_out]))
-    if sentences.roles:
-        _count_roles(sentences.roles, first_token, findings)
-    tallied, links = tally(found, extraction)
-    return tallied, findings, BatchText(sentences, layout, found, links, piece_lines, marks)
+    findings = _findings(pieces, piece_lines, sentences, found.types, rules.scheme)
+    counts, links = tally(found, extraction)
+    return counts, findings, BatchText(sentences, layout, found, links, piece_lines, marks)

@@ -19,12 +19,12 @@ ITEMS_PER_TASK = 8
 
 
 def _run_share(job: Job[Any, Result], share: int, shares: int) -> list[Result]:
-    """A compressed file cannot be entered midway, so each task reads it all and counts a share."""
+    """Work on every nth item. Each task reads the whole job, as compressed files cannot seek."""
     return [job.work(item) for item in islice(job.read(), share, None, shares)]
 
 
 def _probe(marker: str) -> str | None:
-    """What a worker would get wrong, if anything."""
+    """Return what is wrong with this worker's view of the files, or None."""
     return None if os.path.exists(marker) else "does not see the index at the same path"
 
 
@@ -50,7 +50,7 @@ def _apply(shared: _Shared, item: Any) -> Any:
 
 
 class ClusterWorkers(Workers):
-    """Tasks write whole files under fixed names, so one that is run twice does no harm."""
+    """Dask's workers. Tasks write whole files under fixed names, so they may run twice."""
 
     def __init__(self, client: Any, budget: Budget, threads: int) -> None:
         super().__init__(budget)
@@ -59,6 +59,7 @@ class ClusterWorkers(Workers):
     def map(
         self, function: Callable[[Shared, Item], Result], shared: Shared, items: Iterable[Item]
     ) -> Iterator[Result]:
+        """Yield `function(shared, item)` for each item, in order."""
         if not (items := list(items)):
             return
         # As a task, and not scattered, the shared value outlives the worker that holds it.
@@ -72,7 +73,7 @@ class ClusterWorkers(Workers):
 
     @contextmanager
     def processes(self, memory_each: int) -> Iterator[tuple[Executor, int]]:
-        """Dask's workers are processes already, with the memory that they were started with."""
+        """Yield the cluster as a pool, and its size. Its workers are processes already."""
         pool = self.client.get_executor(pure=False)
         try:
             yield pool, self.count
@@ -80,6 +81,7 @@ class ClusterWorkers(Workers):
             pool.shutdown(wait=False)
 
     def run(self, jobs: Sequence[Job[Any, Result]]) -> Generator[Result, None, None]:
+        """Yield the results of all jobs, as they come."""
         from distributed import as_completed
 
         futures = []
@@ -115,7 +117,7 @@ def _check_workers(client: Any, index: Path) -> None:
 
 @contextmanager
 def cluster_workers(address: str, budget: Budget, index: Path) -> Iterator[Workers]:
-    """Batches are sized for the worker with the least memory for each of its threads."""
+    """Connect to a scheduler. Batches are sized for the worker with the least memory a thread."""
     with needs_extra("cluster", "--scheduler"):
         from distributed import Client, KilledWorker
     try:

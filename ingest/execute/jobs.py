@@ -21,6 +21,8 @@ SMALLEST_BATCH = 1 << 22
 
 @dataclass
 class Batch:
+    """Pieces of text that are counted together. A counted batch is a checkpoint."""
+
     pieces: list[Piece] = field(default_factory=list)
     sources: list[int] = field(default_factory=list)  # whose each piece is
     identity: list[tuple[str, int, int]] = field(default_factory=list)
@@ -31,6 +33,8 @@ class Batch:
 
 @dataclass
 class Counted:
+    """What counting a batch left in the staging folder, and what it found."""
+
     run: Run
     text: StagedText
     findings: list[tuple[int, Findings]]
@@ -70,6 +74,7 @@ class CountingJob:
 
     @property
     def expected_items(self) -> int:
+        """Roughly how many batches there will be."""
         return sum(source.file.size for source in self.sources.values()) // self.batch_bytes + 1
 
     def read(self) -> Iterator[Batch]:
@@ -102,7 +107,7 @@ class CountingJob:
         return [counted for part in parts for counted in self.work(part)]
 
     def _count(self, batch: Batch) -> Counted:
-        """A run is named after its text and settings, so one that is found is never stale."""
+        """Count a batch, unless an earlier attempt did. Runs are keyed by text and settings."""
         source = self.sources[batch.sources[0]]
         settings = (source.layout, source.rules, self.extraction, self.keep_text)
         path = self.folder / name_for(batch.identity, settings, VERSION, RULES_VERSION)
@@ -139,7 +144,7 @@ def plan_jobs(
     *,
     keep_text: bool,
 ) -> list[CountingJob]:
-    """Enough jobs and batches for every worker, and no more than that needs."""
+    """Group the files into jobs, with batches small enough to keep every worker busy."""
     share = sum(source.file.size for source in sources) // (2 * workers.count) + 1
     batch_bytes = min(workers.batch_bytes, max(SMALLEST_BATCH, 1 << share.bit_length() - 1))
     job_bytes = max(batch_bytes, min(8 * batch_bytes, share // 2))

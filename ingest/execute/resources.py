@@ -34,7 +34,7 @@ def parse_size(size: str) -> int:
 
 
 def allowed() -> tuple[int, int]:
-    """The cores and bytes that this process may use. DuckDB reads cgroups and SLURM for us."""
+    """Return the cores and bytes that this process may use, by its cgroup and SLURM."""
     import duckdb
 
     with duckdb.connect() as connection:
@@ -87,7 +87,7 @@ def plan_budget(workers: int | None, memory: int | str | None, usual: int | None
 
 
 def _is_out_of_memory(error: BaseException | None) -> bool:
-    """Each library has its own way to say it, and other errors may wrap it."""
+    """Tell whether an error, or its cause, is some library's way to say 'out of memory'."""
     return error is not None and (
         isinstance(error, MemoryError)
         or getattr(error, "errno", None) == errno.ENOMEM
@@ -99,7 +99,7 @@ def _is_out_of_memory(error: BaseException | None) -> bool:
 
 @contextmanager
 def explaining_memory(budget: Budget) -> Iterator[None]:
-    """Report every failure to get memory as one, with a smaller budget to try."""
+    """Turn any failure to get memory into an `OutOfMemoryError` with a remedy."""
     try:
         yield
     except Exception as error:

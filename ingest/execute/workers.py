@@ -29,9 +29,14 @@ class Job(Protocol[Item, Outcome]):
     """Items that must be read in order, and can then be worked on in any order."""
 
     @property
-    def expected_items(self) -> int: ...
-    def read(self) -> Iterator[Item]: ...
-    def work(self, item: Item) -> Outcome: ...
+    def expected_items(self) -> int:
+        """Roughly how many items `read` yields."""
+
+    def read(self) -> Iterator[Item]:
+        """Yield the items. Only one thread at a time advances this."""
+
+    def work(self, item: Item) -> Outcome:
+        """Process one item. Several threads call this at once."""
 
 
 def _exit_with(parent: int) -> None:

@@ -1,4 +1,4 @@
-"""Turning rows of foreign counts into our words, relations and numbers, or saying why not."""
+"""Translating imported rows into the index's words, relations and numbers."""
 
 import logging
 import re
@@ -20,53 +20,10 @@ log = logging.getLogger("themafit")
 _USUAL_NAMES = {"subj": "nsubj", "sbj": "nsubj", "subject": "nsubj", "dobj": "obj", "object": "obj"}
 _TYPEDM_NAMES = {"sbj_tr": "nsubj:tr", "sbj_intr": "nsubj:intr", "coord": "conj", "prd": "xcomp"}
 TYPEDM_ROLES = {"agent": ["nsubj:tr", "nsubj:intr"]}
-_PREPOSITIONS = frozenset(
-    [
-        "about",
-        "above",
-        "across",
-        "after",
-        "against",
-        "along",
-        "among",
-        "around",
-        "as",
-        "at",
-        "before",
-        "behind",
-        "below",
-        "beside",
-        "between",
-        "beyond",
-        "by",
-        "during",
-        "for",
-        "from",
-        "in",
-        "inside",
-        "into",
-        "like",
-        "near",
-        "of",
-        "off",
-        "on",
-        "onto",
-        "outside",
-        "over",
-        "since",
-        "through",
-        "throughout",
-        "to",
-        "toward",
-        "towards",
-        "under",
-        "until",
-        "upon",
-        "via",
-        "with",
-        "within",
-        "without",
-    ]
+_PREPOSITIONS = (
+    "about above across after against along among around as at before behind below beside between "
+    "beyond by during for from in inside into like near of off on onto outside over since through "
+    "throughout to toward towards under until upon via with within without"
 )
 _POS_OF_COLUMN = {"verb": "v", "noun": "n"}
 _HAS_SUFFIX = rf"(?s).-({'|'.join(PARTS_OF_SPEECH)})$"
@@ -75,6 +32,8 @@ MAX_COUNT = 2**53
 
 @dataclass(frozen=True)
 class Translation:
+    """The user's options for reading imported rows."""
+
     relations: Mapping[str, str] = field(default_factory=dict)
     relation: str | None = None
     target_pos: str | None = None
@@ -96,7 +55,9 @@ def _pos_of_header(source: CountFile, column: str) -> str | None:
     return _POS_OF_COLUMN.get(source.names[source.columns[column]]) if source.names else None
 
 
-class _Rows:
+class _CountRows:
+    """A block of imported rows, whose methods check and translate one column each."""
+
     def __init__(self, source: CountFile, table: pa.Table, how: Translation) -> None:
         self.source, self.how = source, how
         self.columns = {name: table[name].chunk(0) for name in table.column_names}
@@ -104,13 +65,14 @@ class _Rows:
             self.split_contexts()
 
     def require(self, good: pa.Array, values: pa.Array, problem: str) -> None:
+        """Raise an error with the line of the first row that is not `good`."""
         if not (mask := truth(good)).all():
             row = int(mask.argmin())
             line = self.columns["line"][row].as_py()
             raise InputError(self.source.file.name, line, f"{values[row].as_py()!r} {problem}")
 
     def split_contexts(self) -> None:
-        """A DISSECT column names a relation and a word at once."""
+        """Split DISSECT's `relation|word` into two columns."""
         context, separator = self.columns["filler"], self.how.separator
         if self.how.relation is None:
             self.require(
@@ -119,7 +81,7 @@ class _Rows:
                 f"has no {separator!r} between relation and word. Name the --separator, or give "
                 "all rows one --relation.",
             )
-            # Ours comes first; a colon or an underscore may also stand inside the relation.
+            # A word may hold our separator, and a relation may hold any other (`:` or `_`).
             last = separator != CONTEXT_SEPARATOR
             parts = pc.split_pattern(context, separator, max_splits=1, reverse=last)
             self.columns["relation"], self.columns["filler"] = (
@@ -129,7 +91,7 @@ class _Rows:
             self.columns[name] = _each_distinct(self.columns[name], unquote)
 
     def words(self, column: str, swap: pa.Array, bare: bool) -> pa.Array:
-        """`swap` marks the rows in which this column holds the other end of the link."""
+        """Return a column as `lemma-pos`. `swap` marks the rows that are inverse links."""
         typed = self.columns[column]
         self.require(pc.not_equal(typed, ""), typed, f"is no {column}. Fill in or delete the row.")
         codes, distinct = encode(typed)
@@ -198,7 +160,7 @@ class _Rows:
 def _is_bare(
     name: str, column: str, words: pa.Array, given: Collection[str], option: str | None
 ) -> bool:
-    """A few lemmas only look as if they had a suffix: `semi-pro`. More make a mixed column."""
+    """Tell whether a column's words lack suffixes. A few, like `semi-pro`, seem to have one."""
     suffixed = words.filter(pc.match_substring_regex(words, _HAS_SUFFIX))
     as_given = sum(pc.sum(pc.ends_with(suffixed, f"-{pos}"), min_count=0).as_py() for pos in given)
     if option and not as_given and len(suffixed) == len(words) > 0:
@@ -214,14 +176,14 @@ def _is_bare(
 
 
 def bare_columns(source: CountFile, how: Translation) -> set[str]:
-    """The columns whose words have no suffixes. Only the whole file can tell."""
+    """Return the columns whose words have no suffixes. This reads the whole file."""
     columns = {"target": how.target_pos, "filler": how.filler_pos}
     headers = (_pos_of_header(source, column) for column in columns)
     if not (given := set(filter(None, (*columns.values(), *headers)))):
         return set()
     seen = dict.fromkeys(columns, pa.array([], pa.string()))
     for table in filter(len, read_counts(source)):
-        rows = _Rows(source, table, how)
+        rows = _CountRows(source, table, how)
         seen = {c: pc.unique(pa.chunked_array([seen[c], rows.columns[c]])) for c in columns}
     return {
         c for c in columns if _is_bare(source.file.name, c, _spelled(seen[c]), given, columns[c])
@@ -231,8 +193,8 @@ def bare_columns(source: CountFile, how: Translation) -> set[str]:
 def translate(
     source: CountFile, table: pa.Table, how: Translation, bare: Collection[str]
 ) -> pa.Table:
-    """Rows from head to dependent. `inverted` marks those that the file had the other way."""
-    rows = _Rows(source, table, how)
+    """Return the rows as links from head to dependent. `inverted` marks the inverse ones."""
+    rows = _CountRows(source, table, how)
     relation = rows.relations()
     inverted = swap = pc.ends_with(relation, INVERSE)
     relation = pc.if_else(inverted, pc.utf8_slice_codeunits(relation, 0, -len(INVERSE)), relation)
@@ -242,7 +204,7 @@ def translate(
     target, filler = pc.if_else(swap, filler, target), pc.if_else(swap, target, filler)
     if source.layout == "typedm":
         kind = pc.if_else(pc.ends_with(target, "-n"), "nmod", "obl")
-        is_preposition = pc.is_in(relation, pa.array(sorted(_PREPOSITIONS)))
+        is_preposition = pc.is_in(relation, pa.array(_PREPOSITIONS.split()))
         relation = pc.if_else(
             is_preposition, pc.binary_join_element_wise(kind, relation, ":"), relation
         )

@@ -35,6 +35,7 @@ def _inherited(entries: list[dict[str, Any]]) -> list[Record]:
 
 
 def read_export(folder: Path) -> Export | None:
+    """Return what an exported folder says of itself, or None if the path is no such folder."""
     if not (file := folder / EXPORT_NOTES).is_file():
         return None
     try:
@@ -60,7 +61,7 @@ def read_export(folder: Path) -> Export | None:
 
 
 def sources_of(source: CountFile) -> list[Record]:
-    """The files behind a Parquet file that `export` wrote. Those of any other are unknown."""
+    """Return the corpus files that a Parquet file was counted from, if `export` wrote it."""
     if source.dialect:
         return []
     footer = pq.read_metadata(source.file.path)

@@ -25,9 +25,11 @@ COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 @dataclass
 class File:
-    name: str  # as the user would know it
+    """An input file."""
+
+    name: str  # for messages
     path: Path  # where to read it
-    origin: str  # where it lives; empty for a pipe
+    origin: str  # its real path, which the index records; empty for a pipe
     size: int
     modified: int
     in_folder: bool = False
@@ -35,16 +37,18 @@ class File:
 
 
 def plain_name(name: str) -> str:
-    """A file's name or path without its compression suffix."""
+    """Return a file's name or path without its compression suffix."""
     stem, suffix = os.path.splitext(name)
     return stem if suffix.lower() in COMPRESSED else name
 
 
 def is_pipe(path: Path) -> bool:
+    """Tell whether a path is standard input or a named pipe."""
     return str(path) == STANDARD_INPUT or not (path.is_dir() or path.is_file())
 
 
 def check_request(paths: Sequence[Path], encoding: str | None) -> None:
+    """Raise an error if a path does not exist or the encoding is unknown."""
     if not paths:
         raise OptionError("name at least one file or folder.")
     for path in paths:
@@ -59,7 +63,7 @@ def check_request(paths: Sequence[Path], encoding: str | None) -> None:
 
 
 def _walk(folder: Path, index: Path) -> Iterator[tuple[str, str]]:
-    """Each file's path as given, and its real one. Hidden files and the index are no input."""
+    """Yield each file's path as given and its real path, skipping hidden files and the index."""
 
     def refuse(error: OSError) -> None:
         raise InputError(error.filename, None, f"cannot list this folder: {error.strerror}.")
@@ -79,7 +83,7 @@ def _walk(folder: Path, index: Path) -> Iterator[tuple[str, str]]:
 
 
 def _spool(path: Path, target: Path) -> None:
-    """A pipe can be read once only, and must be read twice to know its content."""
+    """Copy a pipe to a file, since its content is read more than once."""
     with ExitStack() as stack:
         pipe = sys.stdin.buffer
         if str(path) != STANDARD_INPUT:
@@ -92,6 +96,7 @@ def _as_text(path: str) -> str:
 
 
 def find_files(paths: Sequence[Path], index: Path, spool: Path, encoding: str | None) -> list[File]:
+    """List the files under the paths. Pipes are first copied into the folder `spool`."""
     if encoding and codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
         encoding = None
     found: list[tuple[str, str, str, bool]] = []
@@ -115,7 +120,7 @@ def find_files(paths: Sequence[Path], index: Path, spool: Path, encoding: str | 
 
 
 class Reader:
-    """Reads the decompressed content, and knows how far into the file on disk it has come."""
+    """A file's decompressed content. `position()` is how far it has come in the file on disk."""
 
     def __init__(self, file: File, read: Callable[[int], bytes], position: Callable[[], int]):
         self.file, self._read, self.position = file, read, position
@@ -155,7 +160,7 @@ class Reader:
 
 
 class _Streams(io.RawIOBase):
-    """Bzip2 or xz streams end to end. Python's own readers stop quietly at a damaged later one."""
+    """Reads concatenated bzip2 or xz streams. Python's readers ignore a damaged later one."""
 
     def __init__(self, raw: BinaryIO, begin: Callable[[], Any]) -> None:
         self._raw, self._begin, self._stream = raw, begin, begin()
@@ -191,6 +196,7 @@ def _decompressed(raw: io.BufferedReader) -> BinaryIO:
 
 @contextmanager
 def reading(file: File) -> Iterator[Reader]:
+    """Open a file, decompressing it and converting its encoding to UTF-8."""
     with ExitStack() as stack:
         try:
             # Opened by descriptor, so that the content names the codec, and not the suffix.
@@ -208,6 +214,7 @@ def reading(file: File) -> Iterator[Reader]:
 
 
 def content_hash(file: File) -> str:
+    """Return a hash of a file's decompressed content."""
     hasher = xxhash.xxh3_128()
     with reading(file) as reader:
         while chunk := reader.read(1 << 20):

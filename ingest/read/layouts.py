@@ -9,7 +9,7 @@ from ...schema.errors import OptionError
 
 @dataclass(frozen=True)
 class Layout:
-    """Column numbers, from 0. Columns from `predicate` on hold semantic roles and vary."""
+    """Which column, from 0, holds what. After `predicate` come any number of role columns."""
 
     name: str
     width: int
@@ -53,7 +53,7 @@ _ALIASES = {
 
 
 def from_columns(names: Sequence[str] | str, format: str = "custom") -> Layout:
-    """A layout from the names of all columns, in order. Other names mark unused columns."""
+    """Make a layout from the names of all columns, in order. Unknown names are unused columns."""
     names = names.split(",") if isinstance(names, str) else names
     names = [_ALIASES.get(name.strip().lower(), name.strip().lower()) for name in names]
     found: dict[str, Any] = {field: names.index(field) for field in _FIELDS if field in names}

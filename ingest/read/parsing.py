@@ -28,7 +28,7 @@ _BREAKS = (rb"\n\s*\n", rb"(?:[.!?][\"']?\s|\xe3\x80\x82)", rb"\n", rb"\s")
 
 
 def _cut(text: bytes) -> int:
-    """The last good place to cut in the second half of the text, or 0."""
+    """Return the best place to cut in the second half of the text, or 0."""
     for pattern in _BREAKS:
         if ends := [match.end() for match in re.compile(pattern).finditer(text, len(text) // 2)]:
             return ends[-1]
@@ -52,7 +52,7 @@ def _parse_chunk(model: str, text: bytes, target: Path) -> None:
 
 
 def _chunks(file: File) -> Iterator[tuple[bytes, int]]:
-    """Checked pieces of text, each with the place on disk after it."""
+    """Yield pieces of valid text, each with the position on disk after it."""
     rest, line = b"", 1
     with reading(file) as reader:
         while True:
@@ -83,7 +83,7 @@ def _parse_all(
     workers: int,
     progress: Progress | None,
 ) -> tuple[str, list[list[Path]]]:
-    """Chunks are named after their text and the model, so a second attempt finds them."""
+    """Return the model's identity and each file's parsed chunks. Finished chunks are reused."""
     loading = [pool.submit(model_identity, model) for _ in range(workers)]  # all at once
     identity, *others = {future.result() for future in loading}
     if others:
@@ -115,14 +115,14 @@ def _parse_all(
 
 
 def _join(parts: list[Path], target: Path) -> None:
-    """Gzip files end to end are one gzip file."""
+    """Concatenate gzip files, which makes one valid gzip file."""
     with replacing(target) as temporary, open(temporary, "wb") as joined:
         for part in parts:
             joined.write(part.read_bytes())
 
 
 def _keep(parsed: Path, file: File, digest: str, folder: Path) -> None:
-    """The hash in the name keeps two files of one name, and the user's own files, apart."""
+    """Copy parses to the user's folder. A hash in the name prevents overwriting other files."""
     folder.mkdir(parents=True, exist_ok=True)
     stem = Path(plain_name(file.name)).stem
     with replacing(folder / f"{stem}.{digest[:8]}.conllu.gz") as temporary:
@@ -130,7 +130,7 @@ def _keep(parsed: Path, file: File, digest: str, folder: Path) -> None:
 
 
 def _raw_texts(files: list[File]) -> list[File]:
-    """A folder may hold documents and parses beside its texts."""
+    """Return the files to parse, passing over a folder's documents and parsed files."""
     texts: list[File] = []
     others: list[File] = []
     for file in files:

@@ -27,6 +27,8 @@ _TWO_BYTES[[int.from_bytes(f"{n}\t"[:2].encode(), "little") for n in range(100)]
 
 
 class NotUtf8Error(Exception):
+    """A line of a block, counted from 0, is not valid UTF-8."""
+
     def __init__(self, line: int) -> None:
         self.line = line
 
@@ -40,7 +42,7 @@ class Coded:
 
     @staticmethod
     def of(slices: Sequence[pa.Array]) -> "Coded":
-        """From what `_slices` gives, end to end."""
+        """Code the concatenated results of `_slices`."""
         chunks = pa.chunked_array(slices, pa.string()).dictionary_encode().chunks
         if not chunks:
             return Coded(np.empty(0, np.intp), pa.array([], pa.string()))
@@ -58,8 +60,8 @@ class RoleCells:
 
 
 @dataclass
-class Block:
-    """`Rows` of a stretch of text, before the cells of all stretches are coded together."""
+class RowBlock:
+    """The `TokenRows` of one block of text, with cells that are not yet coded."""
 
     lines: int
     line: Array
@@ -73,7 +75,7 @@ class Block:
 
 
 @dataclass
-class Rows:
+class TokenRows:
     """Every line that is not blank, markup or a comment. Lines count from 0."""
 
     line: Array
@@ -87,6 +89,7 @@ class Rows:
 
 
 def span_of(layout: Layout, fields: tuple[str, ...]) -> tuple[int, int]:
+    """Return the first and the last of the columns that hold these fields."""
     columns = [at for field in fields if (at := getattr(layout, field)) is not None]
     return min(columns), max(columns)
 
@@ -105,7 +108,7 @@ def split_span(values: pa.Array, layout: Layout, fields: tuple[str, ...]) -> dic
 
 
 def numbers(texts: pa.Array) -> Array:
-    """Token ids. Ranges and empty nodes give NOT_A_WORD, and anything else NO_NUMBER."""
+    """Parse token ids. Ranges and empty nodes give NOT_A_WORD, and other text NO_NUMBER."""
     texts = pc.ascii_trim_whitespace(texts)
     digits = pc.and_(pc.ascii_is_decimal(texts), pc.less(pc.binary_length(texts), 10))
     found: Array = pc.if_else(digits, texts, str(NO_NUMBER)).cast(pa.int32()).to_numpy().copy()
@@ -116,7 +119,7 @@ def numbers(texts: pa.Array) -> Array:
 
 
 def _slices(text: pa.Buffer, starts: Array, ends: Array) -> pa.Array:
-    """Ordered pieces of the text, without copying: what lies between them is marked null."""
+    """Return ordered slices of the text without copying, with a null before each."""
     offsets = np.zeros(2 * len(starts) + 1, np.int32)
     offsets[1::2], offsets[2::2] = starts, ends
     every_second = pa.py_buffer(b"\xaa" * (len(starts) // 4 + 1))
@@ -186,7 +189,7 @@ class _Lines:
         return _slices(self.text, *self._bounds(left, right))
 
     def ids(self, column: int) -> Array:
-        """Most cells hold one or two digits, and are looked up without hashing."""
+        """Parse a column of ids. One or two digits are looked up in a table."""
         starts, ends = self._bounds(column, column)
         second = self.data.take(starts + 1, mode="clip").astype(np.uint16)
         ids: Array = _TWO_BYTES.take(second << 8 | self.data.take(starts))
@@ -213,7 +216,7 @@ class _Lines:
         return row[filled], (stop - first[row])[filled], labels
 
 
-def read_block(text: bytes, layout: Layout, *, with_roles: bool) -> Block:
+def read_block(text: bytes, layout: Layout, *, with_roles: bool) -> RowBlock:
     """Read whole lines. The text ends in a newline."""
     _check_utf8(text)
     lines = _Lines(text)
@@ -231,7 +234,7 @@ def read_block(text: bytes, layout: Layout, *, with_roles: bool) -> Block:
     tokens = where(~(gap | comment))
     marks = lines.document_marks(where(comment | (tag & gap)))
     lines.keep(tokens)
-    return Block(
+    return RowBlock(
         lines=len(width),
         line=tokens.astype(np.int32),
         width=lines.width.astype(np.int32),
@@ -250,14 +253,15 @@ def _shifted(arrays: Sequence[Array], sizes: list[int]) -> Array:
     return np.concatenate(list(shifted))
 
 
-def concatenate(blocks: list[Block]) -> Rows:
+def concatenate(blocks: list[RowBlock]) -> TokenRows:
+    """Join consecutive blocks, and code their cells."""
     lines = [block.lines for block in blocks]
     roles = None
     if cells := [block.roles for block in blocks if block.roles]:
         rows, columns, labels = zip(*cells, strict=True)
         sizes = [len(block.line) for block in blocks]
         roles = RoleCells(_shifted(rows, sizes), np.concatenate(columns), Coded.of(labels))
-    return Rows(
+    return TokenRows(
         line=_shifted([block.line for block in blocks], lines),
         width=np.concatenate([block.width for block in blocks]),
         gaps=_shifted([block.gaps for block in blocks], lines),

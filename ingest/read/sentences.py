@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ..arrays import Array, marked, truth, where
 from .layouts import Layout
-from .rows import ARC_FIELDS, NOT_A_WORD, Coded, RoleCells, Rows, numbers, split_span
+from .rows import ARC_FIELDS, NOT_A_WORD, Coded, RoleCells, TokenRows, numbers, split_span
 from .spelling import plain_spelling
 
 MAX_TOKENS = 10_000
@@ -17,7 +17,7 @@ ROOT = -1
 
 @dataclass
 class Sentences:
-    """The tokens of the sound sentences, end to end."""
+    """The tokens of the well-formed sentences, concatenated."""
 
     starts: Array
     lines: Array  # where each sentence starts
@@ -37,7 +37,7 @@ def _keep_cells(roles: RoleCells | None, kept: Array) -> RoleCells | None:
 
 
 def _in_cycles(head: Array, longest: int) -> Array:
-    """The tokens from which no root is reached, by doubling the steps taken."""
+    """Return the tokens from which no root is reached, by pointer doubling."""
     top = len(head)
     above = np.append(head, top)
     above[where(head == ROOT)] = top  # looking up -1 is slow
@@ -51,7 +51,7 @@ def _in_cycles(head: Array, longest: int) -> Array:
 
 
 def _sentence_starts(ids: Array, line: Array, broken: Array, breaks: Array) -> Array:
-    """A sentence starts at id 1, or after a break if the numbering does not simply go on."""
+    """Mark the rows with id 1, and those after a blank line or tag unless the ids continue."""
     starts: Array = ids == 1
     starts[:1] = True
     after = np.searchsorted(line, breaks)
@@ -76,7 +76,7 @@ class _Faults:
 
 
 def _check_roles(faults: _Faults, roles: RoleCells, lengths: Array, role_columns: Array) -> None:
-    """The nth role column belongs to the nth predicate, so their numbers must agree."""
+    """Check that each sentence has as many role columns as predicates."""
     sentence = np.repeat(np.arange(len(lengths)), lengths)[roles.row]
     predicates = np.bincount(sentence[roles.column == 0], minlength=len(lengths))
     faults.add(roles.row[roles.column > predicates[sentence]], "a role column has no predicate")
@@ -98,15 +98,15 @@ def _heads(arc: dict[str, pa.Array], arcs: Array, ids: Array, first_id: int) -> 
 
 
 def _check_is_parsed(faults: _Faults, arc: dict[str, pa.Array], arcs: Array) -> None:
-    """A parser that gives up on a sentence writes it with no labels."""
+    """Leave out sentences without labels, which a parser writes when it gives up."""
     blank = truth(pc.is_in(pc.ascii_trim_whitespace(arc["deprel"]), pa.array(["_", ""])))
     if blank.any():
         unlabelled = np.logical_and.reduceat(blank.take(arcs), faults.starts)
         faults.add(faults.starts[unlabelled], "the sentence is not parsed")
 
 
-def find_sentences(rows: Rows, layout: Layout, piece_lines: Array) -> Sentences:
-    """`piece_lines` are the lines where a new file, or a new part of one, begins."""
+def find_sentences(rows: TokenRows, layout: Layout, piece_lines: Array) -> Sentences:
+    """Group rows into checked sentences. One also starts at each of `piece_lines`."""
     ids, line, width, roles = rows.id, rows.line, rows.width, rows.roles
     words, arcs = rows.word.codes, rows.arc.codes
     if not (kept := ids != NOT_A_WORD).all():

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import xxhash
@@ -14,9 +14,9 @@ from ..extract.identification import Evidence, gather_evidence, uses_agent_label
 from ..extract.rules import Rules
 from ..extract.schemes import SCHEMES, best_schemes
 from .converters import CONVERTERS, converted_format, reading_columns
-from .files import File, plain_name, reading
+from .files import File, Reader, plain_name, reading
 from .layouts import LAYOUTS, Layout
-from .recognition import column, recognise, token_rows
+from .recognition import SampleRows, column, recognise, token_rows
 from .unread import UnrecognisedError
 
 log = logging.getLogger("themafit")
@@ -39,13 +39,15 @@ _CONTROL_BYTES = bytes([*range(9), *range(14, 32)])
 
 @dataclass
 class Source:
+    """A corpus file, and how it is to be read."""
+
     file: File
-    head: str  # a hash of the first bytes: files whose heads differ are different
+    head: str  # a hash of the first bytes, which tells most files apart without reading them
     layout: Layout
     scheme: str
     digest: str | None = None  # a hash of all the content, once known
     parser: str = ""  # the model that parsed it, if it came as raw text
-    parses: tuple[str, ...] = ()  # and then the head and digest of its parses
+    parses: tuple[str, ...] = ()  # for raw text, the head and digest of its parses
     fitting: tuple[str, ...] = ()  # all the schemes that its labels fit equally well
     evidence: Evidence = field(default_factory=Evidence)
     language: str = UNDETERMINED
@@ -58,6 +60,7 @@ class Source:
 
 
 def is_document(file: File) -> bool:
+    """Tell whether a file found in a folder is a README, a licence or an office document."""
     return file.in_folder and bool(_DOCUMENT_NAME.match(os.path.basename(file.name)))
 
 
@@ -66,6 +69,7 @@ def _head_hash(start: bytes) -> str:
 
 
 def file_head(file: File) -> str:
+    """Return the hash of a file's first bytes."""
     with reading(file) as reader:
         return _head_hash(reader.read(HEAD_BYTES))
 
@@ -88,7 +92,7 @@ def _check_is_text(start: bytes) -> None:
 
 
 def _choose_scheme(candidates: list[str], rows: list[list[str]], layout: Layout) -> str:
-    """With nothing else to go by: spaCy writes universal tags and ROOT in capitals."""
+    """Take the first candidate, or spaCy's scheme if the file has universal tags and `ROOT`."""
     labels = column(rows, layout.deprel)
     if not candidates:
         commonest = sorted(set(labels), key=lambda label: (-labels.count(label), label))[:6]
@@ -101,7 +105,28 @@ def _choose_scheme(candidates: list[str], rows: list[list[str]], layout: Layout)
     return candidates[0]
 
 
+def _samples(reader: Reader) -> Iterator[tuple[str, SampleRows, bool]]:
+    """Yield (text, its token rows, whether it is the last) for ever longer starts of a file."""
+    start = b""
+    for size in SAMPLE_BYTES:
+        start += reader.read(size - len(start))
+        whole = len(start) < size
+        _check_is_text(start)
+        sample = start.decode(errors="replace").replace("\ufeff", "")
+        if not whole and "\n" in sample:
+            sample = sample[: sample.rindex("\n")]
+        rows, last = token_rows(sample), whole or size == SAMPLE_BYTES[-1]
+        if whole and not rows and not re.search(r"^\s*[^#\s]", sample, re.MULTILINE):
+            return  # nothing but comments
+        if last and not whole and b"\n" not in start and b"\r" not in start:
+            problem = "this line is longer than the limit of 1 MB. Is it a parsed corpus?"
+            raise UnrecognisedError(problem, line=1, columnar=False)
+        if last or len(rows) >= ENOUGH_ROWS:
+            yield sample, rows, last
+
+
 def _inspect(file: File, format: Layout | str | None, scheme: str | None) -> Source | None:
+    """Return what a file holds, or None if it is empty."""
     with reading(file) as reader:
         head = reader.read(HEAD_BYTES)
     format = format or converted_format(head)
@@ -110,27 +135,8 @@ def _inspect(file: File, format: Layout | str | None, scheme: str | None) -> Sou
         if not CONVERTERS[converted].recognises(head):
             raise UnrecognisedError(f"this is not in the format {converted}. Leave out --format.")
         format = replace(LAYOUTS["conllu"], name=converted)
-    start = b""
     with reading_columns(file, converted) as reader:
-        for size in SAMPLE_BYTES:
-            start += reader.read(size - len(start))
-            whole = len(start) < size
-            last_try = whole or size == SAMPLE_BYTES[-1]
-            _check_is_text(start)
-            sample = start.decode(errors="replace").replace("\ufeff", "")
-            if not whole and "\n" in sample:
-                sample = sample[: sample.rindex("\n")]
-            rows = token_rows(sample)
-            if len(rows) < ENOUGH_ROWS and not last_try:
-                continue
-            if whole and not rows and not re.search(r"^\s*[^#\s]", sample, re.MULTILINE):
-                return None
-            if not whole and "\n" not in sample and "\r" not in sample:
-                raise UnrecognisedError(
-                    "this line is longer than the limit of 1 MB. Is it a parsed corpus?",
-                    line=1,
-                    columnar=False,
-                )
+        for sample, rows, last_try in _samples(reader):
             try:
                 layout = recognise(sample, rows, format)
             except UnrecognisedError:
@@ -143,15 +149,20 @@ def _inspect(file: File, format: Layout | str | None, scheme: str | None) -> Sou
             evidence = gather_evidence(sample, rows, layout)
             if (len(candidates) == 1 and evidence.is_clear) or last_try:
                 break
-        if "ud" in candidates and not whole:
-            start += reader.read(SAMPLE_BYTES[-1] - len(start))
+        else:
+            return None
+    labels_agents = True
+    if "ud" in candidates:
+        with reading_columns(file, converted) as reader:
+            labels_agents = uses_agent_label(reader.read(SAMPLE_BYTES[-1]))
     scheme = _choose_scheme(candidates, rows, layout)
     source = Source(file, _head_hash(head), layout, scheme, fitting=tuple(candidates))
-    source.evidence, source.labels_agents = evidence, uses_agent_label(start)
+    source.evidence, source.labels_agents = evidence, labels_agents
     return source
 
 
 def is_parsed(file: File) -> bool:
+    """Tell whether a file holds parses, in a layout that is read or not."""
     try:
         return _inspect(file, None, None) is not None
     except UnrecognisedError as error:
@@ -159,7 +170,7 @@ def is_parsed(file: File) -> bool:
 
 
 def settle_schemes(sources: list[Source], of_corpus: Iterable[str]) -> None:
-    """A short file may fit several schemes. It then has that of the files it is counted with."""
+    """Give a file that fits several schemes the one that the other files have."""
     evident = {*of_corpus, *(source.scheme for source in sources if len(source.fitting) == 1)}
     for source in sources:
         choices = (source.scheme, *source.fitting)
@@ -167,14 +178,14 @@ def settle_schemes(sources: list[Source], of_corpus: Iterable[str]) -> None:
 
 
 def note_all(message: str, names: list[str]) -> None:
-    """One note for any number of files."""
+    """Log one warning for any number of files."""
     if names:
         more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
         log.warning("%s: %s%s", message, ", ".join(names[:5]), more)
 
 
 def inspect(files: list[File], format: Layout | str | None, scheme: str | None) -> list[Source]:
-    """In a folder, what does not even look like a corpus is passed over."""
+    """Recognise each file. In a folder, pass over those that do not look like a corpus."""
     sources, passed_over = [], []
     for file in files:
         try:

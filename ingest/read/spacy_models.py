@@ -11,7 +11,7 @@ from ...schema.errors import OptionError, ThemafitError
 
 @cache
 def load_model(name: str) -> Any:
-    """A model by its name or folder, without the components that parsing does not need."""
+    """Load a model by its name or folder, without the components that parsing does not need."""
     python = _this_python()
     download = f"{python} -m spacy download {shlex.quote(name)}"
     try:
@@ -33,12 +33,12 @@ def load_model(name: str) -> Any:
 
 
 def model_identity(name: str) -> str:
-    """The model's full name with its version."""
+    """Return the model's full name with its version."""
     return "{lang}_{name}-{version}".format_map(load_model(name).meta)
 
 
 def _this_python() -> str:
-    """The command that runs this Python. Outside its environment, `python` is another one."""
+    """Return the command that runs this Python, which `python` may not be."""
     if shutil.which("python") == sys.executable:
         return "python"
     return f'"{sys.executable}"' if " " in sys.executable else sys.executable
