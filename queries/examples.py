@@ -12,7 +12,7 @@ from ..schema.database import Database
 from ..schema.errors import OptionError, QueryError
 from ..schema.manifest import SEGMENTS
 from ..schema.stored_text import first_ids, numbered_texts
-from ..schema.words import INVERSE
+from ..schema.words import INVERSE, VERB_LINK
 from .users_sql import UsersSql
 
 
@@ -82,6 +82,8 @@ def _matches(wanted: Wanted) -> str:
             )
         elif suffix and not wanted.inverses:
             continue
+        elif not wanted.filler:  # a verb's own links show the same sentences more plainly
+            tests.append(f"relation NOT IN ('{VERB_LINK}', 'coargument')")
         ids = {
             "target": "token",
             "filler": "token + CASE WHEN filler_first THEN -distance ELSE distance END",

@@ -16,7 +16,8 @@ from ..arrays import Array, run_starts, where
 from .hashes import CHUNK, mixed, read_hashes
 
 # A file's probes are as long as half the file, within these bounds. Both are powers of two.
-SHORTEST_RUN, LONG_RUN = 8, 32
+SHORTEST_RUN, LONG_RUN = 8, 64
+WIDEST_STEP = 16  # between probes, so a run of LONG_RUN + 15 sentences always holds one
 _FILTER_BITS = 24
 
 
@@ -58,6 +59,10 @@ def _run_hashes(chunk: _Chunk) -> Iterator[tuple[int, Array]]:
             yield length, hashes[: chunk.own]
 
 
+def _step(length: int) -> int:
+    return min(length // 2, WIDEST_STEP)
+
+
 def _is_varied(chunk: _Chunk, starts: Array, length: int) -> Array:
     """Whether most sentences of each run differ. A refrain is no sign of a copied file."""
     runs = np.sort(chunk.hashes[starts[:, None] + np.arange(length)], axis=1)
@@ -77,7 +82,7 @@ def _probes(chunks: Iterator[_Chunk], sizes: Array, sampled: Array) -> tuple[Arr
         for length, runs in _run_hashes(chunk):
             at = where(lengths.take(chunk.file[: len(runs)]) == length)
             place, last = chunk.place[at], sizes[chunk.file[at]] - length
-            at = at[((place % (length // 2) == 0) & (place < last)) | (place == last)]
+            at = at[((place % _step(length) == 0) & (place < last)) | (place == last)]
             at = at[_is_varied(chunk, at, length)]
             hashes.append(runs[at])
             files.append(chunk.file[at].astype(np.int32))
@@ -119,5 +124,5 @@ def find_repeats(
                 counts &= (owner != owners[0][probe]) | (number == 0)
                 pairs, times = np.unique(pairs[counts], axis=0, return_counts=True)
                 for (earlier, later), hits in zip(pairs.tolist(), times.tolist(), strict=True):
-                    shared[earlier, later] += hits * length // 2
+                    shared[earlier, later] += hits * _step(length)
     return dict(shared)

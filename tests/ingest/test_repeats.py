@@ -76,7 +76,7 @@ def test_a_copy_of_a_very_short_file_is_refused(tmp_path, build):
 @settings(max_examples=60)
 @given(st.integers(0, 200), st.integers(0, 200), st.integers(0, 200), st.booleans())
 def test_a_long_run_is_found_wherever_it_lies(tmp_path_factory, before, among, after, is_long):
-    run = list(range(10_000, 10_000 + (3 * repeats.LONG_RUN // 2 if is_long else 7)))
+    run = list(range(10_000, 10_000 + (repeats.LONG_RUN + 15 if is_long else 7)))
     old = [*range(before), *run, *range(1000, 1000 + after)]
     new = [*range(2000, 2000 + among), *run, *range(3000, 3000 + after)]
     lists = []
