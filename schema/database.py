@@ -16,7 +16,9 @@ import pyarrow as pa
 
 from .catalog import definitions, statements_for, used_by
 from .errors import OptionError, QueryError, StoreError
+from .notes import note
 from .snapshot import Snapshot
+from .stored_text import TEXT_VIEWS, missing_text
 
 log = logging.getLogger("themafit.sql")
 
@@ -24,6 +26,7 @@ Parameters = Mapping[str, Any] | Sequence[Any] | None
 _ASKS_THE_CATALOG = re.compile(
     r"\b(show|pragma\w*|information_schema|(duckdb|pg|sqlite)_\w+)\b", re.I
 )
+_READS_TEXT = re.compile(rf'(from|join)\s*"?({"|".join(TEXT_VIEWS)})\b', re.I)
 
 
 def connect() -> duckdb.DuckDBPyConnection:
@@ -103,6 +106,14 @@ class Database:
         """A hash that identifies the counts of the chosen corpora."""
         return self.manifest.fingerprint(self.corpora)
 
+    @property
+    def rules(self) -> str:
+        """The version of the extraction rules, such as `2`; if corpora differ, `new:2,old:1`."""
+        versions = {c: str(n or "imported") for c, n in self.manifest.rules(self.corpora).items()}
+        if len(set(versions.values())) > 1:
+            return ",".join(f"{corpus}:{version}" for corpus, version in versions.items())
+        return next(iter(versions.values()), "")
+
     def define(self, names: Iterable[str]) -> None:
         """Create these views and macros and all that they use, unless they exist."""
         with self._lock:
@@ -113,6 +124,9 @@ class Database:
         """Create the views that a user's SQL names, or all if it asks what views there are."""
         everything = _ASKS_THE_CATALOG.search(sql)
         self.define(self.definitions if everything else re.findall(r"\w+", sql.lower()))
+        reads_text = _READS_TEXT.search(sql) and self.manifest.texts_of(self.corpora)
+        if reads_text and (problem := missing_text(self.manifest, self.corpora)):
+            note("Note: %s", problem)
 
     def table(self, sql: str, **parameters: Any) -> pa.Table:
         """Run one of our own queries."""

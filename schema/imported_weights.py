@@ -12,14 +12,10 @@ _NEEDS_COUNTS: dict[str, tuple[type[ThemafitError], str]] = {
     "adding": (StoreError, "weights cannot be added up, or mixed with counts. Use a new index."),
     "reweighing": (
         OptionError,
-        "this index holds weights, which cannot be reweighed or pooled. Only their own fillers "
-        "and vectors can be used: leave out the other models, measures and weighting options.",
+        "this index holds weights, not counts, and they cannot be reweighed. Use a prototype "
+        "method with the deps model, the measure plmi, and no weighting options.",
     ),
-    "backoff": (
-        OptionError,
-        "this index holds weights, and the back-off model needs counts. Use --method centroid.",
-    ),
-    "design": (OptionError, "this index holds weights, and a design needs frequencies."),
+    "frequencies": (StoreError, "this index holds weights, and matching words needs frequencies."),
 }
 
 

@@ -53,4 +53,5 @@ class Engine:
         """One line that is enough to get the same numbers again."""
         values = [*settings.provenance(self).items(), *sorted(self.roles.own.items())]
         shown = (f"{n}={','.join(v) if isinstance(v, tuple) else v}" for n, v in values if v)
-        return f"themafit={VERSION} index={self.db.fingerprint} {' '.join(shown)}"
+        index = f"index={self.db.fingerprint} rules={self.db.rules}"
+        return f"themafit={VERSION} {index} {' '.join(shown)}"

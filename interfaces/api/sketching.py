@@ -155,5 +155,7 @@ def sketch(
         from ...outputs.reports.sketches import save_page
 
         facts = {"frequency": frequencies(db, [word])[word], "measure": measure, "min_count": least}
-        save_page(table, word, {"fingerprint": db.fingerprint, **facts}, Path(html))
+        save_page(
+            table, word, {"fingerprint": db.fingerprint, "rules": db.rules, **facts}, Path(html)
+        )
     return table

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from ...schema.errors import OptionError
+from ...schema.imported_weights import check_has_counts
 from ...schema.notes import note
-from ..prototypes.settings import WEIGHTS_ONLY, PrototypeSettings
+from ..prototypes.settings import PrototypeSettings
 from ..settings import Settings
 
 if TYPE_CHECKING:
@@ -33,8 +34,7 @@ class BackoffSettings(Settings):
                 "leave-one-out and the models boa and bow are for prototypes, which the back-off "
                 "model has none of. Choose a method such as centroid."
             )
-        if db.holds_weights:
-            raise OptionError(WEIGHTS_ONLY)
+        check_has_counts(db.manifest, "reweighing")
         if unused:
             names = ", ".join(sorted(unused))
             note("The back-off model has no prototypes, and takes no notice of: %s", names)

@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Self
 
 from ...schema.errors import OptionError, check_choice
+from ...schema.imported_weights import check_has_counts
 from ...schema.words import PARTS_OF_SPEECH
 from ..settings import Settings, check_count, check_text
 
@@ -37,10 +38,6 @@ VARIED = (
     "weighting",
 )
 MAX_K = 1000
-WEIGHTS_ONLY = (
-    "this index holds weights, not counts, and they cannot be reweighed. "
-    "Use a prototype method with the deps model and no weighting options."
-)
 _REWEIGHING = {"expected", "filler_expected", "weighting", "smoothing", "transitive"}
 
 
@@ -78,8 +75,8 @@ class PrototypeSettings(Settings):
         given |= {n: int(v) for n, v in given.items() if v is not True and isinstance(v, Integral)}
         settings = super().from_options(db, given)
         _check_values(settings)
-        if db.holds_weights and (_REWEIGHING & set(given) or settings.model != "deps"):
-            raise OptionError(WEIGHTS_ONLY)
+        if _REWEIGHING & set(given) or settings.model != "deps":
+            check_has_counts(db.manifest, "reweighing")
         return settings
 
     def scorer(self, engine: "Engine") -> "PrototypeScorer":

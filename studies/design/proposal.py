@@ -126,6 +126,7 @@ def _provenance(
     }
     return {
         "fingerprint": engine.db.fingerprint,
+        "rules": engine.db.rules,
         "wordnet": wordnet.version,
         "settings": given,
         "scores": engine.provenance(settings),

@@ -4,6 +4,7 @@ import re
 
 from ...schema.database import Database
 from ...schema.errors import StoreError
+from ...schema.imported_weights import check_has_counts
 from ..wordnet.senses import WordNet
 
 _SHORTEST_WORD = 3
@@ -25,8 +26,7 @@ def check_index(db: Database) -> None:
     """Raise StoreError unless the index has the frequencies that matching needs."""
     if not db.segments:
         raise StoreError(f"{db.snapshot.path} is empty. Add a corpus with `themafit ingest`.")
-    if db.holds_weights:
-        raise StoreError("this index holds weights, and matching words needs their frequencies.")
+    check_has_counts(db.manifest, "frequencies")
 
 
 def is_plain(lemma: str) -> bool:

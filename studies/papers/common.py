@@ -61,6 +61,7 @@ def new_report(
     in_effect = {name: value for name, value in vars(settings).items() if value is not None}
     provenance = {
         "fingerprint": db.fingerprint,
+        "rules": db.rules,
         "corpora": list(db.corpora or db.manifest.corpora),
         "tokens": db.tokens,
         "settings": in_effect | dict(varied),
