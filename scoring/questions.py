@@ -1,9 +1,9 @@
 """Turning items, as users type them, into questions about words of the index."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING
 
 from ..schema.notes import note
@@ -108,10 +108,18 @@ def resolve_columns(
 
 def resolve_items(engine: "Engine", items: "Items") -> list[Question]:
     """A question for each item. The items' own checks come before those about their words."""
-    resolve = partial(resolve_columns, engine, skip_unknown_names=items.stimuli is not None)
-    questions = resolve(items.context, items.role, items.filler)
-    for row, parts in _event_parts(resolve, items).items():
-        questions[row].parts = tuple(parts)
+    count, parts = len(items.role), _event_parts(items)
+    given = {
+        role: [*words, *(None if role == slot else words[row] for row, slot in parts)]
+        for role, words in items.context.items()
+    }
+    slots = [*items.role, *(slot for _, slot in parts)]
+    candidates = [*items.filler, *(items.context[slot][row] for row, slot in parts)]
+    from_sentences = items.stimuli is not None
+    resolved = resolve_columns(engine, given, slots, candidates, skip_unknown_names=from_sentences)
+    questions = resolved[:count]
+    for (row, _), part in zip(parts, resolved[count:], strict=True):
+        questions[row].parts += (part,)
     for row, check in items.checks.items():
         questions[row].check = joined(check, questions[row].check)
     for row, failure in items.failures.items():
@@ -121,18 +129,8 @@ def resolve_items(engine: "Engine", items: "Items") -> list[Question]:
     return questions
 
 
-def _event_parts(
-    resolve: Callable[..., list[Question]], items: "Items"
-) -> dict[int, list[Question]]:
-    """For each row that scores a whole event, each participant as the candidate in its slot."""
+def _event_parts(items: "Items") -> list[tuple[int, str]]:
+    """The row and the slot of each participant in the rows that score a whole event."""
     words = items.context
     events = [row for row, slot in enumerate(items.role) if slot == EVENT]
-    asked = [(row, slot) for row in events for slot in words if slot != VERB and words[slot][row]]
-    if not asked:
-        return {}
-    given = {r: [None if r == slot else words[r][row] for row, slot in asked] for r in words}
-    slots, candidates = [slot for _, slot in asked], [words[slot][row] for row, slot in asked]
-    parts: dict[int, list[Question]] = {}
-    for (row, _), part in zip(asked, resolve(given, slots, candidates), strict=True):
-        parts.setdefault(row, []).append(part)
-    return parts
+    return [(row, slot) for row in events for slot in words if slot != VERB and words[slot][row]]
