@@ -100,12 +100,12 @@ def _read_path(
     encoding: str | None = None,
 ) -> Reading:
     source, data = read_file(path)
-    if not columns and (lines := sheet_of_lines(source, data, encoding)):
-        return read_layout(lines, vocabulary)
 
     def is_header(row: list[str]) -> bool:
         return vocabulary.is_header(row) or (not columns and is_sentence_header(row))
 
+    if not columns and (lines := sheet_of_lines(source, data, encoding, is_header)):
+        return read_layout(lines, vocabulary)
     grid = read_grid(source, data, encoding, is_header)
     if not columns and (lines := sheet_of_column(grid)):
         return read_layout(lines, vocabulary)

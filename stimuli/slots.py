@@ -133,4 +133,5 @@ def _missing(reading: Reading, purpose: str, remedy: str) -> InputError:
     message = f"no column {purpose}; found {found}. {remedy}."
     if sheet.header_line is not None and reading.fields.keys() <= {"agent", "patient"}:
         message += " If this line is no header, name the columns: --columns verb,filler,rating."
+        message += " To score sentences, put them under the heading `sentence`."
     return InputError(sheet.source, sheet.header_line, message)

@@ -3,9 +3,11 @@
 import re
 
 from ...schema.words import EVENT
+from ..inflection import english_lemmas
 from .marking import Stimulus
 from .records import Event
 
+_WORD = re.compile(r"\w+")
 _SCORED_SLOT = re.compile(r"([^\s=]+)=[^=]*$")  # the last entry of the column `resolved`
 
 
@@ -15,10 +17,12 @@ def corrected_event(words: dict[str, str], slot: str, stimulus: Stimulus, resolv
     Moving the critical word to another column, or changing `role`, is correction enough.
     """
     event = Event(slot, dict(words))
-    holders = [name for name, cell in words.items() if _holds(cell, stimulus.critical_word)]
+    holders = _holders(words, stimulus.critical_word)
     earlier = match[1] if (match := _SCORED_SLOT.search(resolved)) else None
-    if not slot:
-        event.slot = holders[0] if len(holders) == 1 else "" if stimulus.span else EVENT
+    if not slot and not stimulus.span:
+        event.slot = EVENT
+    elif not slot:
+        event.slot = holders[0] if len(holders) == 1 else ""
     elif slot != EVENT and len(holders) == 1 and slot not in holders:
         if slot == earlier or (slot not in words and earlier != holders[0]):
             event.slot = holders[0]
@@ -26,6 +30,8 @@ def corrected_event(words: dict[str, str], slot: str, stimulus: Stimulus, resolv
             event.words[slot] = event.words.pop(holders[0])
         else:
             event.checks.append(f"the {slot} is scored, but the critical word is the {holders[0]}")
+    if stimulus.span and not holders:
+        event.checks.append(f"the critical word {stimulus.critical_word!r} is in no role column")
     if not event.slot:
         event.failure = "`role` is empty; write there which column to score"
     elif event.slot != EVENT and event.slot not in event.words:
@@ -33,6 +39,14 @@ def corrected_event(words: dict[str, str], slot: str, stimulus: Stimulus, resolv
     return event
 
 
-def _holds(cell: str, critical_word: str) -> bool:
-    """Whether a cell has the critical word, or the last word of a critical phrase."""
-    return bool(set(critical_word.lower().split()[-1:]) & set(cell.lower().split()))
+def _holders(words: dict[str, str], critical_word: str) -> list[str]:
+    """The slots whose cells have the critical word. Of a phrase, the last word found counts."""
+    for word in reversed(_WORD.findall(critical_word.lower())):
+        forms = {word, *english_lemmas(word, "v"), *english_lemmas(word, "n")}
+        if found := [slot for slot, cell in words.items() if forms & _words_of(cell)]:
+            return found
+    return []
+
+
+def _words_of(cell: str) -> set[str]:
+    return set(_WORD.findall(cell.lower()))

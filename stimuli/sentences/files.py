@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...schema.errors import InputError
 from ..headings import TRUTH, spelling
-from ..sheets.grids import TOP_ROWS, Grid, text_of
+from ..sheets.grids import TOP_ROWS, Grid, HeaderTest, text_of
 from ..sheets.sheet import Sheet, is_number, text_table
 
 # In each, the earlier name wins.
@@ -17,7 +17,8 @@ _CRITICAL_HEADINGS = (
 _ITEM_HEADINGS = ("item", "item_id", "itemid", "item_number", "item_no", "set", "pair", "pair_id")
 # A separator of cells, and no punctuation: a comma in prose has a space or digits around it.
 _SEPARATOR = re.compile(r"\t|[,;](?![ \"'”]|\d{3}\b|$)|\"[,;]|[,;]\"\w")
-_PROSE = re.compile(r"[.!?…][\"'”’*)|/ ]*$|\b(?:the|an?) \S+ \S|\*\w+\*", re.IGNORECASE)
+_PHRASE = re.compile(r"\S[\s_|/]+\S|[\u3040-\u9fff]{3}")  # Chinese and Japanese have no spaces
+_PROSE = re.compile(r"[.!?…。][\"'”’*)|/ ]*$|\b(?:the|an?) \S+ \S|\*\w+\*", re.IGNORECASE)
 
 
 def is_sentence_header(row: Sequence[str]) -> bool:
@@ -54,7 +55,9 @@ def item_column(sheet: Sheet) -> str | None:
     return _first_named(list(sheet.cells), _ITEM_HEADINGS)
 
 
-def sheet_of_lines(source: str, data: bytes, encoding: str | None) -> Sheet | None:
+def sheet_of_lines(
+    source: str, data: bytes, encoding: str | None, is_header: HeaderTest
+) -> Sheet | None:
     """A text with a sentence on each line as a sheet, or None if it is something else."""
     text = text_of(source, data, encoding)
     if text is None:
@@ -64,7 +67,7 @@ def sheet_of_lines(source: str, data: bytes, encoding: str | None) -> Sheet | No
     top = [line for _, line in numbered[:TOP_ROWS]]
     if 2 * sum(bool(_SEPARATOR.search(line)) for line in top) > len(top):
         return None
-    if any(is_sentence_header(re.split(r" *[\t,;|] *", line)) for line in top):
+    if any(is_header(re.split(r"\"? *[\t,;|] *\"?", line)) for line in top):
         return None
     return _one_column(source, numbered)
 
@@ -91,8 +94,9 @@ def _one_column(source: str, numbered: list[tuple[int, str]]) -> Sheet | None:
 
 
 def _is_prose(lines: list[str]) -> bool:
-    prose = sum(" " in line and bool(_PROSE.search(line)) for line in lines)
-    rated = sum(is_number(line.split()[-1].rstrip(".")) for line in lines if line.split())
+    prose = sum(bool(_PHRASE.search(line) and _PROSE.search(line)) for line in lines)
+    last_words = [line.rpartition(" ")[2].lower() for line in lines]
+    rated = sum(is_number(word.rstrip(".")) or word in TRUTH for word in last_words)
     return 2 * prose > len(lines) >= 2 * rated
 
 
@@ -105,7 +109,7 @@ def _unquoted(line: str) -> str:
 
 def _holds_phrases(cells: list[str]) -> bool:
     filled = [cell for cell in cells[: 20 * TOP_ROWS] if cell]
-    return 2 * sum(bool(re.search(r"\S[\s_|/]+\S", cell)) for cell in filled) >= max(len(filled), 1)
+    return 2 * sum(bool(_PHRASE.search(cell)) for cell in filled) >= max(len(filled), 1)
 
 
 def _first_named(columns: list[str], headings: Sequence[str]) -> str | None:

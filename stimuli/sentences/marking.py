@@ -1,5 +1,6 @@
 """From a cell of a sheet to the text that a reader sees, and the place of its critical word."""
 
+import html
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -74,7 +75,7 @@ def word_number_at(text: str, place: int) -> int:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", text).translate(_PLAIN_PUNCTUATION).strip()
+    return unicodedata.normalize("NFC", html.unescape(text)).translate(_PLAIN_PUNCTUATION).strip()
 
 
 def _without_markers(text: str) -> str:
@@ -97,7 +98,7 @@ def _remove_stars(marked: str) -> tuple[str, list[Span]]:
 
 
 def _locate(text: str, word: str, starred: list[Span], word_number: int | None) -> Stimulus:
-    pattern = rf"(?<!\w){re.escape(word)}(?!\w)"
+    pattern = rf"(?<!\w){re.escape(word)}(?!\w)" if " " in text else re.escape(word)
     places = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
     if starred:
         places = [(a, b) for a, b in places if any(a < end and start < b for start, end in starred)]

@@ -1,21 +1,23 @@
 """Give a sheet of sentences its role columns, or read those of a sheet that has been scored."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from ...schema.errors import InputError, OptionError
 from ...schema.words import EVENT
-from ..headings import TRUTH, Vocabulary, own_columns, spelling
+from ..headings import TRUTH, Vocabulary, own_columns
 from ..layouts import Reading
-from ..sheets.sheet import Sheet, text_array
+from ..sheets.sheet import Sheet
 from ..slots import EMPTY
+from .columns import add_role_columns, update_role_columns, word_meanings
 from .corrections import corrected_event
 from .files import critical_column, item_column, sentence_column
-from .marking import Stimulus, read_stimulus, word_number_at
+from .marking import Stimulus, read_stimulus
 from .records import VERB, Event, Row, SentenceOptions
 
 MAX_SENTENCES = 200_000
-_ALWAYS_SHOWN = ("agent", VERB, "patient", "recipient", "instrument", "location")
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,11 @@ def read_sentences(
     written = _written_rows(reading, vocabulary, role, stimuli) if has_roles else {}
     parsed, parser = _parsed_rows(sheet, stimuli, written, role, options)
     rows = sorted([*written.values(), *parsed], key=lambda row: row.source)
-    reading = _with_role_columns(reading, vocabulary, rows, options.each_word, has_roles)
-    return SentenceSheet(reading, rows, parser)
+    if has_roles:
+        reading = update_role_columns(reading, vocabulary, rows)
+    else:
+        reading = add_role_columns(reading, vocabulary, rows, each_word=options.each_word)
+    return SentenceSheet(_with_items_as_pairs(reading), rows, parser)
 
 
 def stimuli_beside_roles(sheet: Sheet, fillers: Sequence[str | None]) -> list[Stimulus] | None:
@@ -82,19 +87,9 @@ def _stimuli(sheet: Sheet, column: str) -> list[Stimulus]:
     ]
 
 
-def _word_meanings(reading: Reading, vocabulary: Vocabulary) -> list[str]:
-    """The meanings of the columns that hold an item's words. A `filler` of flags holds none."""
-    return [
-        meaning
-        for meaning, cells in reading.fields.items()
-        if vocabulary.is_slot(meaning)
-        or (meaning == "filler" and not all(c.lower() in TRUTH for c in cells if c))
-    ]
-
-
 def _has_role_columns(reading: Reading, vocabulary: Vocabulary, role: str | None) -> bool:
     """A lone `verb` or `noun` beside the sentences only describes them."""
-    meanings = set(_word_meanings(reading, vocabulary))
+    meanings = set(word_meanings(reading, vocabulary))
     names_slot = bool(role or reading.default_role) or "role" in reading.fields
     return len(meanings) > 1 and (names_slot or meanings != {VERB, "filler"})
 
@@ -105,11 +100,7 @@ def _is_correctable(reading: Reading, role: str | None) -> bool:
     if "filler" in fields or reading.default_role:
         return False
     if "role" not in fields:
-        return (
-            role is None
-            and len(fields.keys() & {"agent", "patient"}) == 2
-            and bool(critical_column(sheet))
-        )
+        return role is None and VERB in fields and critical_column(sheet) is not None
     labels = {label.lower() for label in fields["role"]}
     return bool(own_columns(sheet) or labels & {EVENT, "", "na"})
 
@@ -119,7 +110,7 @@ def _written_rows(
 ) -> dict[int, Row]:
     """The rows that have words in their role columns. The others are left to the parser."""
     sheet, fields = reading.sheet, reading.fields
-    meanings, blank = _word_meanings(reading, vocabulary), [""] * len(stimuli)
+    meanings, blank = word_meanings(reading, vocabulary), [""] * len(stimuli)
     rows = {}
     for row, (label, stimulus) in enumerate(zip(fields.get("role", blank), stimuli, strict=True)):
         words = {name: fields[name][row] for name in meanings if fields[name][row] not in EMPTY}
@@ -172,48 +163,14 @@ def _choose_slot(event: Event, role: str) -> None:
         event.failure = f"the main clause has no {role}"
 
 
-def _with_role_columns(
-    reading: Reading, vocabulary: Vocabulary, rows: list[Row], each_word: bool, replacing: bool
-) -> Reading:
-    """The sheet with a row for each event. `replacing` says that it has role columns already."""
-    sheet = reading.sheet
-    added: dict[str, list[str]] = {}
-    if each_word:
-        added["word_number"] = [_word_number(row.stimulus) for row in rows]
-        added["word"] = [row.stimulus.critical_word for row in rows]
-    used = dict.fromkeys(slot for row in rows for slot in row.event.words)
-    shown = _word_meanings(reading, vocabulary) if replacing else _ALWAYS_SHOWN
-    added |= {s: [row.event.words.get(s, "") for row in rows] for s in (*shown, *used)}
-    added["role"] = [row.event.slot for row in rows]
-
-    sources = [row.source for row in rows]
-    table = sheet.table.take(sources) if each_word else sheet.table
-    if not replacing:
-        # A column of the user's own that would be read as a role column must make way.
-        in_the_way = {
-            reading.headings.get(m) for m in (*_word_meanings(reading, vocabulary), "role")
-        }
-        names = table.column_names
-        table = table.rename_columns(
-            [f"{n}_input" if n in in_the_way or spelling(n) in added else n for n in names]
-        )
-    for meaning, cells in added.items():
-        name = reading.headings.get(meaning, meaning) if replacing else meaning
-        if name in table.column_names:
-            table = table.set_column(table.column_names.index(name), name, text_array(cells))
-        else:
-            table = table.append_column(name, text_array(cells))
-
-    def repeated(columns: dict[str, list[str]]) -> dict[str, list[str]]:
-        return {name: [cells[row] for row in sources] for name, cells in columns.items()}
-
-    lines = [sheet.lines[row] for row in sources]
-    sheet = replace(sheet, table=table, lines=lines, cells=repeated(sheet.cells))
-    fields = repeated(reading.fields)
-    if "plausible" in fields and "pair" not in fields and (column := item_column(sheet)):
-        fields["pair"] = sheet.cells[column]
-    return replace(reading, sheet=sheet, fields=fields)
-
-
-def _word_number(stimulus: Stimulus) -> str:
-    return str(word_number_at(stimulus.text, stimulus.span[0])) if stimulus.span else ""
+def _with_items_as_pairs(reading: Reading) -> Reading:
+    """Without `pair`, items that each have one plausible and one implausible row are the pairs."""
+    fields, column = reading.fields, item_column(reading.sheet)
+    if "pair" in fields or "plausible" not in fields or column is None:
+        return reading
+    items = reading.sheet.cells[column]
+    truths = [TRUTH.get(cell.lower()) for cell in fields["plausible"]]
+    one_of_each = Counter(product(set(items), (True, False)))
+    if Counter(zip(items, truths, strict=True)) != one_of_each:
+        return reading
+    return replace(reading, fields=fields | {"pair": items})

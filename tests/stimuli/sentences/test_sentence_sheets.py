@@ -126,6 +126,19 @@ def test_a_workbook_with_one_column(everyday, tmp_path, header):
     ]
 
 
+@pytest.mark.parametrize("separator", [", ", "; ", "|", " | "])
+def test_role_columns_that_read_like_prose_are_no_sentences(everyday, tmp_path, separator):
+    text = "agent,verb,patient\n" + "the old chef,cut,the red onion\n" * 3
+    rows = scored(everyday, write(tmp_path / "a.txt", text.replace(",", separator)), role="patient")
+    assert [row["verb"] for row in rows] == ["cut"] * 3 and "sentence" not in rows[0]
+
+
+def test_a_changed_critical_word_is_flagged_until_its_roles_follow(everyday):
+    (row,) = scored(everyday, sentences("The chef cut the *onion*."))
+    (again,) = scored(everyday, [row | {"sentence": "The chef cut the *bread*."}])
+    assert again["check"] == "the critical word 'bread' is in no role column"
+
+
 def test_a_sheet_with_role_columns_is_not_parsed(everyday):
     sheet = [{"sentence": "The waiter poured the wine.", "verb": "cut", "patient": "onion"}]
     (row,) = scored(everyday, sheet, parse="no_such_model")
