@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from inputs import FORMATS, SHARED, Inputs
-from measure import THEMAFIT, Cost, against, cost, heading, row
+from measure import THEMAFIT, Cost, against, cost, heading, quick, row
 
 import themafit
 
@@ -14,6 +14,15 @@ READERS = {
     "pyconll": "import pyconll; sum(map(len, pyconll.iter_from_file(path)))",
     "rustling": "import rustling; rustling.read_conllu(path)",
 }
+MODEL = "en_core_web_sm"
+SPACY_PIPE = """
+import os, sys
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+import spacy
+paragraphs = open(sys.argv[2]).read().split("\\n\\n")
+model = spacy.load(sys.argv[1], exclude=["ner"])
+sum(map(len, model.pipe(paragraphs, n_process=os.cpu_count())))
+"""
 DECOMPRESS = """
 import pathlib, sys, concurrent.futures, os, xopen
 def read(path):
@@ -47,27 +56,40 @@ def tokens(index: Path) -> int:
     return int(sum(themafit.Index(index).info()["tokens"].to_pylist()))
 
 
+def _speed_table(title: str) -> None:
+    heading(title, "what", "s", "million tokens a second", "peak GB", "ratio", "target")
+
+
+def _speed_row(
+    name: str, found: Cost, size: int, ratio: float | str = "", target: str = ""
+) -> None:
+    row(name, found.seconds, size / found.seconds / 1e6, found.gigabytes, ratio, target)
+
+
 def against_the_baseline(inputs: Inputs) -> None:
-    heading("Ingestion", "what", "s", "million tokens a second", "peak GB", "ratio", "target")
+    _speed_table("Ingestion, with the ratio of its speed to the baseline's")
     index = inputs.work / "index-reference"
-    ours = ingest(index, inputs.reference(), runs=2)
-    size = tokens(index)
+    counts_only = ingest(inputs.work / "index-scratch", inputs.reference(), "--no-text")
+    with_text = ingest(index, inputs.reference())
+    script, out = SHARED / "baseline" / "count_loop.py", inputs.work / "baseline.tsv"
+    baseline, size = cost(sys.executable, script, out, *inputs.files()), tokens(index)
+    out.unlink()
+    _speed_row("`count_loop.py`, the baseline", baseline, size)
+    for name, found, target in (("`ingest --no-text`", counts_only, 8), ("`ingest`", with_text, 5)):
+        speed = baseline.seconds / found.seconds
+        _speed_row(name, found, size, speed, against(speed, target, at_least=True))
+
+
+def shapes(inputs: Inputs) -> None:
+    _speed_table("The same text in other shapes")
+    scratch = inputs.work / "index-scratch"
+    ours, size = ingest(scratch, inputs.reference()), tokens(scratch)
 
     def show(
         name: str, found: Cost, ratio: float | str = "", target: str = "", n: int = size
     ) -> None:
-        row(name, found.seconds, n / found.seconds / 1e6, found.gigabytes, ratio, target)
+        _speed_row(name, found, n, ratio, target)
 
-    warm(inputs.reference())
-    script, out = SHARED / "baseline" / "count_loop.py", inputs.work / "baseline.tsv"
-    baseline = cost(sys.executable, script, out, *inputs.files())
-    out.unlink()
-    show("`count_loop.py`, the baseline", baseline)
-    speed = baseline.seconds / ours.seconds
-    show(
-        "`ingest`; ratio of speed to the baseline's", ours, speed, against(speed, 8, at_least=True)
-    )
-    scratch = inputs.work / "index-scratch"
     for name, source in (("10,000 files", inputs.many_files()), ("one file", inputs.one_file())):
         ratio = (found := ingest(scratch, source)).seconds / ours.seconds
         show(f"as {name}; ratio of time to the plain files'", found, ratio, against(ratio, 1.5))
@@ -85,6 +107,32 @@ def against_the_baseline(inputs: Inputs) -> None:
     for name, code in READERS.items():
         found = cost(sys.executable, "-c", f"path = {str(inputs.small())!r}; {code}")
         show(f"only reading those with {name}", found, n=tokens(scratch))
+
+
+def parsing(inputs: Inputs) -> None:
+    _speed_table("Raw text, with the ratio of `ingest --parse`'s speed to spaCy's")
+    index, text = inputs.work / "index-scratch", inputs.raw_text(30_000)
+    ours, size = ingest(index, text, "--parse", MODEL), tokens(index)
+    theirs = cost(sys.executable, "-c", SPACY_PIPE, MODEL, text)
+    speed = theirs.seconds / ours.seconds
+    _speed_row("spaCy's `pipe` on every core, without `ner`", theirs, size)
+    _speed_row("`ingest --parse`", ours, size, speed, against(speed, 2, at_least=True))
+
+
+def large_vocabulary(inputs: Inputs) -> None:
+    heading("Ten million distinct words, under `--memory 1GB`", "what", "measured", "target")
+    index, small = inputs.work / "index-vocabulary", inputs.work / "index-scratch"
+    found = ingest(index, inputs.large_vocabulary(), "--memory", "1GB")
+    (words,) = themafit.Index(index).sql("SELECT count(*) AS n FROM words")["n"].to_pylist()
+    row("words, and seconds", f"{words:,} in {found.seconds:.0f}", "")
+    row("peak memory, in GB", found.gigabytes, against(found.gigabytes, 1))
+    ingest(small, inputs.small())
+    for command, *rest in (("fillers", "cut", "--role", "patient"), ("sketch", "cut-v")):
+        large_time, small_time = (
+            min(quick(THEMAFIT, command, one, *rest) for _ in range(3)) for one in (index, small)
+        )
+        ratio = large_time / small_time
+        row(f"`{command}`, to the time without the generated words", ratio, against(ratio, 2))
 
 
 def formats(inputs: Inputs) -> None:

@@ -1,15 +1,18 @@
 """The reference corpus in the shapes that are timed. Each is made once, and kept."""
 
+import re
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 from xopen import xopen
 
 SHARED = Path(__file__).parents[2] / "shared"
 SMALL_FILES = 10_000
+DISTINCT_WORDS = 10_000_000
 # Each format as CoNLL-U's columns by number, and constant cells.
 FORMATS: dict[str, list[int | bytes]] = {
     "CoNLL-U": list(range(10)),
@@ -82,6 +85,44 @@ class Inputs:
                     start = end
 
         return self._once("many-files", make)
+
+    def large_vocabulary(self) -> Path:
+        """Real text, and generated sentences with ten million distinct words, as web text has."""
+        letters = str.maketrans("0123456789", "ghijklmnop")
+        verbs = ("cut", "eat", "see", "make", "take", "buy", "open", "read")
+
+        def sentence(number: int) -> str:
+            stem = f"{number * 2654435761 % 2**40:x}".translate(letters)
+            rows = (
+                (f"{stem}er", "NOUN", 2, "nsubj"),
+                (verbs[number % 8] if number % 50 == 0 else f"v{stem[-3:]}", "VERB", 0, "ROOT"),
+                (f"{stem}y", "ADJ", 4, "amod"),
+                (f"{stem}ing", "NOUN", 2, "dobj"),
+            )
+            return "".join(
+                f"{at}\t{word}\t{word}\t{tag}\t_\t_\t{head}\t{label}\t_\t_\n"
+                for at, (word, tag, head, label) in enumerate(rows, 1)
+            )
+
+        def make(folder: Path) -> None:
+            with open(folder / "generated.conllu", "w") as file:
+                file.write(self.small().read_text())
+                file.writelines(sentence(n) + "\n" for n in range(DISTINCT_WORDS // 3 + 1))
+
+        return self._once("large-vocabulary", make)
+
+    def raw_text(self, sentences: int) -> Path:
+        """Sentences of the reference corpus as text again, four to a paragraph."""
+
+        def make(folder: Path) -> None:
+            with open(self.reference() / "enwiki-07.conllu") as lines:
+                texts = (line[9:-1] for line in lines if line.startswith("# text = "))
+                spaced = list(islice(texts, sentences))
+            plain = [re.sub(r" ([,.;:!?)]|'s|n't)", r"\1", text) for text in spaced]
+            paragraphs = (" ".join(plain[at : at + 4]) for at in range(0, len(plain), 4))
+            (folder / "text.txt").write_text("\n\n".join(paragraphs))
+
+        return self._once(f"raw-{sentences}", make) / "text.txt"
 
     def in_format(self, name: str) -> Path:
         """The same four parts, 8 million tokens, in each format."""

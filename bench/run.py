@@ -21,13 +21,20 @@ from inputs import Inputs
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("sections", nargs="*", help="ingest, formats, scale, questions, products")
+    parser.add_argument(
+        "sections",
+        nargs="*",
+        help="ingest, shapes, parse, vocabulary, formats, scale, questions, products",
+    )
     parser.add_argument("--copies", type=int, default=16, help="the size of the large index")
     parser.add_argument("--seed", type=int, default=0, help="chooses the words asked about")
     options = parser.parse_args()
     inputs = Inputs(options.work.absolute())
     sections: dict[str, Callable[[], None]] = {
         "ingest": lambda: ingestion.against_the_baseline(inputs),
+        "shapes": lambda: ingestion.shapes(inputs),
+        "parse": lambda: ingestion.parsing(inputs),
+        "vocabulary": lambda: ingestion.large_vocabulary(inputs),
         "formats": lambda: ingestion.formats(inputs),
         "scale": lambda: ingestion.at_scale(inputs, options.copies),
         "questions": lambda: questions.questions(inputs, options.seed),
