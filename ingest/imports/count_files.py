@@ -75,6 +75,18 @@ def _find_header(file: File, lines: list[str], chosen: Mapping[str, str]) -> Cou
     raise _no_columns(file, first + 1, re.split("[\t,;]", lines[first][:200]))
 
 
+def _check_is_text(file: File, start: bytes) -> None:
+    if not start.strip():
+        problem = "the file is empty. Export or copy it again."
+    elif start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        problem = "this is a workbook or a zip. Save the table as CSV, or unpack it."
+    elif start.count(0) > len(start) // 8:
+        problem = "this is not UTF-8 text. If it is UTF-16, use --encoding utf-16."
+    else:
+        return
+    raise InputError(file.name, None, problem)
+
+
 def inspect_counts(file: File, layout: str | None, chosen: Mapping[str, str]) -> CountFile:
     """Find a file's layout and columns. `chosen` maps our columns to the file's."""
     for ours in chosen:
@@ -91,8 +103,7 @@ def inspect_counts(file: File, layout: str | None, chosen: Mapping[str, str]) ->
         if not (places := _places(names, chosen)):
             raise _no_columns(file, None, names)
         return CountFile(file, "table", places, names)
-    if not start.strip():
-        raise InputError(file.name, None, "the file is empty. Export or copy it again.")
+    _check_is_text(file, start)
     lines = split_lines(start)
     first = next((line for line in lines if line.strip()), "")
     if layout is None and plain_name(file.name).endswith(".sm"):

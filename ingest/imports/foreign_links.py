@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from ...schema.errors import InputError
 from ...schema.words import CONTEXT_SEPARATOR, INVERSE, PARTS_OF_SPEECH, VERB_LINK
 from ..arrays import encode, normalised, truth
+from ..read.spelling import without_invisibles
 from .count_files import CountFile, read_counts
 
 log = logging.getLogger("themafit")
@@ -48,7 +49,7 @@ def _each_distinct(values: pa.Array, change: Callable[[str], str]) -> pa.Array:
 
 
 def _spelled(typed: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(normalised(typed), r"[\t\r\n]+", " ")
+    return pc.replace_substring_regex(normalised(without_invisibles(typed)), r"[\t\r\n]+", " ")
 
 
 def _pos_of_header(source: CountFile, column: str) -> str | None:

@@ -39,6 +39,8 @@ USUAL_MEMORY = 1500 * MB  # more is hardly faster
 
 @dataclass(frozen=True)
 class ImportOptions(Translation):
+    """The options of `import`."""
+
     corpus: str = "main"
     layout: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -57,7 +59,7 @@ class _Input:
 
 
 def _find(paths: Sequence[Path], index: Path, folder: Path, encoding: str | None) -> list[File]:
-    """DISSECT's .rows and .cols only list what its .sm holds."""
+    """List the files of counts. DISSECT's .rows and .cols add nothing to its .sm."""
     files = find_files(paths, index, folder, encoding)
     lists = [f for f in files if plain_name(f.name).endswith((".rows", ".cols")) or is_document(f)]
     if paths and len(lists) == len(files):
@@ -71,7 +73,7 @@ def _find(paths: Sequence[Path], index: Path, folder: Path, encoding: str | None
 def _found(
     paths: Sequence[Path], index: Path, folder: Path, encoding: str | None
 ) -> list[tuple[File, Export | None]]:
-    """Exported folders come first, so that they win over a copy of their triples alone."""
+    """List the inputs, exported folders first: a lone copy of their triples is then skipped."""
     exports = {path: export for path in paths if (export := read_export(path))}
     triples = find_files([path / "triples.parquet" for path in exports], index, folder, None)
     others = _find([path for path in paths if path not in exports], index, folder, encoding)
@@ -107,7 +109,7 @@ def _admit(
 
 
 def _extraction(store: Store, weights: bool, exports: list[Extraction]) -> Extraction:
-    """Only our own exports say how their counts were made."""
+    """Return the index's extraction settings after this import, or refuse a mismatch."""
     current = store.manifest.extraction
     if not store.manifest.segments:
         current = replace(exports[0] if exports else Extraction(), weights=weights)
@@ -161,7 +163,7 @@ def _add(
 
 
 def _limit_memory(db: duckdb.DuckDBPyConnection, workers: Workers, folder: Path) -> None:
-    """DuckDB gets part of the memory, and spills beside the index: /tmp may itself be memory."""
+    """Give DuckDB part of the memory. It spills beside the index, as /tmp may be in memory."""
     db.execute(f"SET memory_limit = '{(workers.memory - 200 * MB) // 2}B'")
     db.execute(f"SET threads = {workers.count}; SET preserve_insertion_order = false")
     db.execute("SET temp_directory = ?", [str(folder / "spilled")])
@@ -174,7 +176,7 @@ def _convert(
     workers: Workers,
     progress: Progress | None,
 ) -> tuple[list[Run], str | None]:
-    """The runs, and the kind of links in the files that do not declare it. Completes records."""
+    """Write the rows as runs, and complete the records. Also return the kind of links, if new."""
     runs: list[Run] = []
     links = None
     groups = [[one] for one in inputs if one.export] + [[one for one in inputs if not one.export]]
@@ -203,6 +205,7 @@ def _convert(
 def import_counts(
     index: Path, paths: Sequence[Path], options: ImportOptions, progress: Progress | None = None
 ) -> Added:
+    """Add files of counts to an index: all of them, or after an error none."""
     corpus = options.corpus
     check_corpus_name(corpus)
     check_request(paths, options.encoding)

@@ -21,6 +21,11 @@ def _unescape(cells: str) -> str:
     return _ENTITY.sub(lambda match: re.sub(r"\s", " ", html.unescape(match[0])), cells)
 
 
+def without_invisibles(words: pa.Array) -> pa.Array:
+    """Drop the characters that make two words differ although they look alike."""
+    return pc.replace_substring_regex(words, _INVISIBLE, "")
+
+
 def plain_spelling(spans: pa.Array, layout: Layout) -> pa.Array:
     """Repair the distinct values of `WORD_FIELDS`, each a token's cells with tabs between."""
     if layout.lempos and layout.lemma is not None:
@@ -32,6 +37,6 @@ def plain_spelling(spans: pa.Array, layout: Layout) -> pa.Array:
         spelled = pa.array(map(_unescape, spans.filter(escaped).to_pylist()), pa.string())
         spans = pc.replace_with_mask(spans, escaped, spelled)
     doubtful = pc.or_(pc.invert(pc.string_is_ascii(spans)), pc.match_substring(spans, " "))
-    visible = pc.replace_substring_regex(spans.filter(doubtful), _INVISIBLE, "")
+    visible = without_invisibles(spans.filter(doubtful))
     visible = pc.utf8_trim(pc.replace_substring_regex(visible, " +\t *|\t +", "\t"), " ")
     return pc.replace_with_mask(spans, doubtful, visible)

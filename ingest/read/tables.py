@@ -1,9 +1,9 @@
 """Large tables as spreadsheets, R and pandas save them, read a block of rows at a time.
 
-Files of counts and tables of tokens are both read here.
+Files of counts and tables of tokens are both read here. Their headers are split as sheets are,
+by `delimited`. Their millions of rows go to Arrow's reader.
 """
 
-import csv
 import io
 import re
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from ...schema.errors import InputError
+from .delimited import opens_with_lone_quote, split_rows
 from .files import Reader
 
 SEPARATORS = "\t,; "
@@ -43,11 +44,7 @@ def split_lines(start: bytes) -> list[str]:
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    except csv.Error:  # a cell so long that this is no header
-        return []
-    return [cell.strip().lower() for cell in cells]
+    return [cell.strip().lower() for cell in next(split_rows(line, separator))[1]]
 
 
 def _first_filled(lines: list[str]) -> str:
@@ -109,6 +106,27 @@ def _single_spaces(text: bytes) -> bytes:
     return text.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
 
 
+def _with_lines(
+    name: str, dialect: Dialect, table: pa.Table, ragged: list[Any], first_line: int, lines: int
+) -> pa.Table:
+    """Add the line on which each row starts. Raise an error for rows that were misread."""
+    heights = np.ones(len(table) + len(ragged), np.int64)
+    whole = np.delete(np.arange(len(heights)), [row.number - 1 for row in ragged])
+    if len(heights) < lines:  # some cells hold line breaks
+        heights[whole] += sum(pc.count_substring(cells, "\n").to_numpy() for cells in table.columns)
+    starts = np.cumsum(heights) - heights + first_line
+    for place in np.flatnonzero(heights[whole] > 1).tolist():
+        cells = (column[place].as_py() for column in table.columns)
+        if any(opens_with_lone_quote(cell, dialect.separator) for cell in cells):
+            problem = 'a lone quote joins this row to the next. Write the word " as four quotes.'
+            raise InputError(name, int(starts[whole[place]]), problem)
+    for row in ragged:
+        if row.text.strip(SEPARATORS):
+            problem = f"expected {dialect.width} columns, found {row.actual_columns}."
+            raise InputError(name, int(starts[row.number - 1]), f"{problem} Repair this row.")
+    return table.append_column("line", pa.array(starts[whole]))
+
+
 def _parse(name: str, dialect: Dialect, text: bytes, first_line: int) -> pa.Table:
     try:
         text.decode()
@@ -136,16 +154,7 @@ def _parse(name: str, dialect: Dialect, text: bytes, first_line: int) -> pa.Tabl
         ),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
-    heights = np.ones(len(table) + len(ragged), np.int64)
-    whole = np.delete(np.arange(len(heights)), [row.number - 1 for row in ragged])
-    if len(heights) <= text.count(b"\n", 0, -1):  # some cells hold line breaks
-        heights[whole] += sum(pc.count_substring(cells, "\n").to_numpy() for cells in table.columns)
-    lines = np.cumsum(heights) - heights + first_line
-    for row in ragged:
-        if row.text.strip(SEPARATORS):
-            problem = f"expected {dialect.width} columns, found {row.actual_columns}."
-            raise InputError(name, int(lines[row.number - 1]), f"{problem} Repair this row.")
-    return table.append_column("line", pa.array(lines[whole]))
+    return _with_lines(name, dialect, table, ragged, first_line, text.count(b"\n", 0, -1) + 1)
 
 
 def read_table(reader: Reader, dialect: Dialect) -> Iterator[pa.Table]:

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from ...ingest.read.delimited import split_rows
 from ...schema.errors import InputError, OptionError
 from ...schema.notes import note
-from .delimited import split_rows
 from .workbooks import is_workbook, worksheets
 
 Row = list[str]

@@ -273,3 +273,25 @@ def test_no_rate_without_the_size_of_all_the_text(tmp_path):
         query = f"SELECT DISTINCT corpus, round(per_million) FROM {view} ORDER BY 1"
         assert rows(index, query) == [("main", None), ("text", 333333)]
         assert rows(again, query) == [("main", None)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('verb,rel,noun,f\ncut,obj,",3\neat,obj,",4\n', "a.csv:2: a lone quote"),
+        ('verb,rel,noun,f\ncut,obj,"a\nb",3\neat,obj,c,x\n', "a.csv:4: 'x' is not a number"),
+        ("verb,rel,noun,f\ncut,obj,cake,3\n".encode("utf-16"), "--encoding utf-16"),
+        (b"PK\3\4\x14", "Save the table as CSV"),
+        ("\n", "is empty"),
+    ],
+)
+def test_a_table_that_cannot_be_read_names_the_cause(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        Index(tmp_path / "index").import_counts(write(tmp_path / "a.csv", text))
+
+
+def test_rs_row_names_and_invisible_characters_change_nothing(tmp_path):
+    text = '"verb" "rel" "noun" "f"\n"1" "cut" "obj" "ca\xadke" 3\n"2" "cut" "obj" "cake" 4\n'
+    index = Index(tmp_path / "index")
+    index.import_counts(write(tmp_path / "a.txt", text))
+    assert rows(index, "SELECT target, filler, count FROM triples") == [("cut-v", "cake-n", 7)]

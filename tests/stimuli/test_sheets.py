@@ -9,10 +9,10 @@ import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
+from themafit.ingest.read.delimited import split_rows
 from themafit.schema.errors import InputError, OptionError
 from themafit.stimuli.sheets import grids
 from themafit.stimuli.sheets import sheet as sheets
-from themafit.stimuli.sheets.delimited import split_rows
 from themafit.stimuli.sheets.sheet import read_sheet
 
 CLEAN = {"word": ["ice cream", "bread"], "kind": ["cold", "dry"], "value": ["6", "2"]}

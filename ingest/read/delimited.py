@@ -13,8 +13,8 @@ Row = list[str]
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 26))  # surveys put recordings in cells
 
 
-def _opens_with_lone_quote(cell: str, separator: str) -> bool:
-    """Whether the quote before this cell was more likely a word in a cell of its own."""
+def opens_with_lone_quote(cell: str, separator: str) -> bool:
+    """Tell whether the quote before this cell was more likely a word in a cell of its own."""
     swallowed_a_row = "\n" in cell and separator in cell and cell[0] in (separator, "\n")
     return swallowed_a_row or cell.startswith("\t")
 
@@ -34,7 +34,7 @@ def _read_row(lines: Iterable[str], separator: str, escape: str | None) -> tuple
     except csv.Error:
         return None
     is_doubtful = reader.line_num > 1 or separator == "\t"
-    if is_doubtful and any(_opens_with_lone_quote(cell, separator) for cell in row):
+    if is_doubtful and any(opens_with_lone_quote(cell, separator) for cell in row):
         return None
     return row, reader.line_num
 
