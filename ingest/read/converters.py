@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Protocol
 
-from . import token_tables
 from .files import File, Reader, reading
 
 
@@ -18,8 +18,12 @@ class Converter(Protocol):
         """Yield the file as CoNLL-U, in pieces of any size. Messages use these lines' numbers."""
 
 
+# Each format's name, and its module in this folder.
+_MODULES = {
+    "token-table": "token_tables",
+}
 CONVERTERS: dict[str, Converter] = {
-    "token-table": token_tables,
+    name: import_module(f".{module}", __package__) for name, module in _MODULES.items()
 }
 
 

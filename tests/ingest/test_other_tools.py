@@ -6,6 +6,7 @@ import io
 import json
 import re
 import types
+from pathlib import Path
 
 import pytest
 from corpora import conllu, counts, event, in_columns, random_events, rows, tokens, triples, write
@@ -202,14 +203,10 @@ def test_the_message_names_the_real_cause(build, text, message):
 
 
 def test_a_new_format_takes_one_module_and_one_line(build, monkeypatch):
-    """The example of docs/architecture.md."""
-
-    def to_conllu(reader):
-        for line in reader.lines():
-            if line.startswith(b"svo "):
-                yield conllu(event(*line.decode().split()[1:])).encode()
-
-    toy = types.SimpleNamespace(recognises=lambda s: s.startswith(b"svo "), to_conllu=to_conllu)
+    page = (Path(__file__).parents[2] / "docs" / "architecture.md").read_text()
+    toy = types.ModuleType("svo")
+    exec(re.search(r"Adding a format.*?```python(.*?)```", page, re.DOTALL)[1], vars(toy))
     monkeypatch.setitem(CONVERTERS, "svo", toy)
-    index = build("svo chef cut bread knife\nsvo dog eat bone")
-    assert (index.added.formats, counts(index)) == (("svo",), plain_count(CLEAN))
+    index = build("svo chef cut bread\nsvo dog eat bone")
+    assert (index.added.formats, index.added.sentences) == (("svo",), 2)
+    assert triples(index) >= {"cut-v nsubj chef-n", "eat-v obj bone-n"}
