@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 import pyarrow as pa
 
 from ..schema.database import Database
+from ..schema.words import INVERSE
 
 # From this word up to, but without, that one. None leaves the end open.
 Span = tuple[str, str | None]
@@ -48,21 +49,19 @@ def _cells(
     db: Database,
     table: str,
     keys: Mapping[str, str],
-    sums: Sequence[str],
     span: Span,
     **lists: Sequence[str],
 ) -> pa.Table:
     """`keys` says which of the `lists` numbers each column. Rows with other values are left out."""
     numbered = ",".join(_NUMBERED.format(name=name) for name in lists)
     ids = ", ".join(f"{key}_.id AS {key}" for key in keys)
-    totals = ", ".join(f"sum(s.{name})::FLOAT AS {name}" for name in sums)
     joins = " ".join(
         f"JOIN {kind} AS {key}_ ON {key}_.text = s.{key}" for key, kind in keys.items()
     )
     first = next(iter(keys))
     query = f"""
     WITH {numbered}
-    SELECT {ids}, {totals} FROM {table} AS s {joins}
+    SELECT {ids}, sum(s.count)::FLOAT AS count FROM {table} AS s {joins}
     WHERE s.{first} >= $low AND ($high::VARCHAR IS NULL OR s.{first} < $high)
     GROUP BY ALL
     """
@@ -74,27 +73,52 @@ def _cells(
 def triple_cells(
     db: Database, words: Sequence[str], relations: Sequence[str], span: Span
 ) -> pa.Table:
-    """Columns: target, relation, filler, count, intransitive."""
+    """Columns: target, relation, filler, count."""
     keys = {"target": "known", "relation": "kinds", "filler": "known"}
-    sums = ("count", "intransitive")
-    return _cells(db, "stored_triples", keys, sums, span, known=words, kinds=relations)
+    return _cells(db, "stored_triples", keys, span, known=words, kinds=relations)
 
 
 def window_cells(db: Database, words: Sequence[str], span: Span) -> pa.Table:
     """Columns: target, filler, count. In the order of the text only."""
     keys = {"target": "known", "filler": "known"}
-    return _cells(db, "stored_windows", keys, ("count",), span, known=words)
+    return _cells(db, "stored_windows", keys, span, known=words)
 
 
-def coargument_cells(
-    db: Database, words: Sequence[str], relations: Sequence[str], span: Span
+def coargument_cells(db: Database, words: Sequence[str], span: Span) -> pa.Table:
+    """Columns: verb, filler1, filler2, count."""
+    keys = {"verb": "known", "filler1": "known", "filler2": "known"}
+    return _cells(db, "stored_coarguments", keys, span, known=words)
+
+
+def _slot_cells(
+    db: Database, pairs: str, words: Sequence[str], relations: Sequence[str]
 ) -> pa.Table:
-    """Columns: verb, relation1, filler1, relation2, filler2, count."""
-    keys = {
-        "verb": "known",
-        "relation1": "kinds",
-        "filler1": "known",
-        "relation2": "kinds",
-        "filler2": "known",
-    }
-    return _cells(db, "stored_coarguments", keys, ("count",), span, known=words, kinds=relations)
+    query = f"""
+    WITH {_NUMBERED.format(name="known")}
+    SELECT g.id AS given, f.id AS filler, sum(s.count)::BIGINT AS count
+    FROM ({pairs}) AS s JOIN known AS g ON g.text = s.given JOIN known AS f ON f.text = s.filler
+    GROUP BY ALL
+    """
+    return db.table(query, known="\n".join(words), relations=list(relations))
+
+
+def linked_fillers(db: Database, words: Sequence[str], relations: Sequence[str]) -> pa.Table:
+    """Columns: given, filler, count. How often two words were linked by any of some relations."""
+    stored = "stored_inverses" if relations[0].endswith(INVERSE) else "stored_triples"
+    pairs = f"""
+    SELECT target AS given, filler, count FROM {stored}
+    WHERE relation IN (SELECT unnest($relations::VARCHAR[]))
+    """
+    return _slot_cells(db, pairs, words, relations)
+
+
+def coargument_fillers(db: Database, words: Sequence[str], relations: Sequence[str]) -> pa.Table:
+    """Columns: given, filler, count. The filler is in one of the relations, the other in any."""
+    pairs = " UNION ALL ".join(
+        f"""
+        SELECT filler{other} AS given, filler{own} AS filler, count FROM stored_coarguments
+        WHERE relation{own} IN (SELECT unnest($relations::VARCHAR[]))
+        """
+        for own, other in ((1, 2), (2, 1))
+    )
+    return _slot_cells(db, pairs, words, relations)

@@ -1,5 +1,6 @@
 """The model-written ratings and pairs in `judgements/`, as rows that `score` and `eval` take."""
 
+import itertools
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,10 @@ Row = dict[str, Any]
 FOLDER = Path(__file__).with_name("judgements")
 RATED_ROLES = ("agent", "patient", "instrument", "location", "recipient")
 FOLDS = 4
+PEOPLE = (
+    *("he-pro", "John-p", "man", "she-pro", "Susan-p", "woman", "i-pro", "Kevin-p", "girl"),
+    *("you-pro", "Donna-p", "boy", "someone-pro", "Thandeka-p", "person", "we-pro", "friend"),
+)
 
 
 def fold_of(verb: str) -> int:
@@ -21,16 +26,51 @@ def _lines(name: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def ratings(role: str) -> Iterator[Row]:
-    """Columns: verb, role, filler, and a rating from 1 to 7."""
-    for line in _lines(f"{role}s"):
-        verb, levels = line.split(":")
+def _rated(name: str) -> Iterator[tuple[list[str], Row]]:
+    """Read lines such as `heading: 7 noun noun; 1 noun`."""
+    for line in _lines(name):
+        heading, levels = line.split(":")
         for rating, *nouns in map(str.split, levels.split(";")):
             for noun in nouns:
-                yield {"verb": verb, "role": role, "filler": noun, "rating": float(rating)}
+                yield heading.split(), {"filler": noun, "rating": float(rating)}
 
 
-def _pair(number: int, better: Row, worse: Row) -> list[Row]:
+def ratings(role: str) -> Iterator[Row]:
+    """Columns: verb, role, filler, and a rating from 1 to 7."""
+    return ({"verb": verb, "role": role, **row} for (verb,), row in _rated(f"{role}s"))
+
+
+def top_ratings() -> Iterator[Row]:
+    """Ratings of nouns that an earlier fit ranked first, which is where its mistakes show."""
+    return ({"verb": verb, "role": role, **row} for (role, verb), row in _rated("top"))
+
+
+def event_ratings() -> Iterator[Row]:
+    """Ratings of patients, instruments and locations after an agent and a verb."""
+    for (role, agent, verb, *patient), row in _rated("events"):
+        yield {"agent": agent, "verb": verb, "patient": "".join(patient), "role": role, **row}
+
+
+def people_ratings() -> Iterator[Row]:
+    """Pronouns, names and general nouns in each role."""
+    people = itertools.cycle(PEOPLE)
+    for line in _lines("people"):
+        heading, verbs = line.split(":")
+        role, rating = heading.split()
+        for verb in verbs.split():
+            for filler in itertools.islice(people, 3):
+                yield {"verb": verb, "role": role, "filler": filler, "rating": float(rating)}
+
+
+def ratings_with_any_agent() -> Iterator[Row]:
+    """The ratings of other roles, with an agent who could be anyone and so changes little."""
+    rows = [row for role in ("patient", "instrument", "location") for row in ratings(role)]
+    for row, agent in zip(rows[::2], itertools.cycle(PEOPLE)):
+        yield {**row, "agent": agent, "rating": 1 + 0.9 * (row["rating"] - 1)}
+
+
+def pair_of(number: int, better: Row, worse: Row) -> list[Row]:
+    """Two rows that make one pair of a binary-choice set."""
     return [{**better, "pair": number, "plausible": 1}, {**worse, "pair": number, "plausible": 0}]
 
 
@@ -40,7 +80,7 @@ def patient_pairs(better: str, worse: str, name: str = "anomalies") -> Iterator[
         agent, verb, *nouns = line.split()
         patients = dict(zip(("typical", "unusual", "related", "unrelated"), nouns, strict=True))
         event = {"agent": agent, "verb": verb, "role": "patient"}
-        yield from _pair(
+        yield from pair_of(
             number, {**event, "filler": patients[better]}, {**event, "filler": patients[worse]}
         )
 
@@ -50,7 +90,7 @@ def role_pairs(name: str = "roles") -> Iterator[Row]:
     for number, line in enumerate(_lines(name)):
         role, verb, good, patient = line.split()
         slot = {"verb": verb, "role": role}
-        yield from _pair(number, {**slot, "filler": good}, {**slot, "filler": patient})
+        yield from pair_of(number, {**slot, "filler": good}, {**slot, "filler": patient})
 
 
 def reversal_pairs(name: str = "reversals") -> Iterator[Row]:
@@ -58,7 +98,7 @@ def reversal_pairs(name: str = "reversals") -> Iterator[Row]:
     for number, line in enumerate(_lines(name)):
         agent, verb, patient = line.split()
         slot = {"verb": verb, "role": "patient"}
-        yield from _pair(
+        yield from pair_of(
             number,
             {**slot, "agent": agent, "filler": patient},
             {**slot, "agent": patient, "filler": agent},

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import pyarrow as pa
 
 from ...queries.users_sql import UsersSql
+from ...schema import builtin
 from ...schema.database import Database
 from ...schema.errors import OptionError
 from ...schema.manifest import read_manifest
@@ -75,7 +76,7 @@ class IndexBase:
         pandas: bool = False,
         progress: Progress | None = None,
     ) -> None:
-        self.path = Path(path).expanduser().absolute()
+        self.path = builtin.locate(Path(path)).expanduser().absolute()
         self._corpora = (
             [corpora] if isinstance(corpora, str) else sorted(set(corpora or ())) or None
         )
@@ -100,7 +101,7 @@ class IndexBase:
         return str(self.path)
 
     def __repr__(self) -> str:
-        return f"Index({str(self.path)!r})"
+        return f"Index({builtin.name_of(self.path)!r})"
 
     def _repr_html_(self) -> str:
         from .describing import as_html

@@ -1,6 +1,6 @@
 """The index's counts as sorted arrays of integers, of a size that no corpus can exceed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -13,8 +13,6 @@ from .arrays import Array
 
 Cells = dict[str, Array]
 
-# Nominals come first, so that they are one range of rows.
-MOST_WORDS = {"n": 70_000, "p": 12_000, "pro": 100, "v": 16_000, "j": 16_000, "r": 2_000}
 MOST_TRIPLES, MOST_WINDOWS, MOST_COARGUMENTS = 15_000_000, 5_000_000, 6_000_000
 MOST_RELATIONS = 30_000  # their numbers are kept in 16 bits
 LINKS_PER_QUERY = 12_000_000
@@ -68,22 +66,21 @@ def _named(prefix: str, cells: Cells) -> Arrays:
     }
 
 
-def fetch_counts(db: Database) -> Arrays:
-    """`words`, their `links`, the `relations`, and the columns of three tables of cells."""
-    vocabulary = tensor.commonest_words(db, MOST_WORDS)
+def fetch_counts(db: Database, most_words: Mapping[str, int]) -> Arrays:
+    """Return `words`, their `links`, and the columns of the triples, windows and co-arguments."""
+    vocabulary = tensor.commonest_words(db, most_words)
     words, links = vocabulary["word"].to_pylist(), vocabulary["links"].to_numpy()
     relations = tensor.commonest_relations(db)[:MOST_RELATIONS]
-    classes = vocabulary["pos"].to_pylist()
+    parts_of_speech = vocabulary["pos"].to_pylist()
     spans = _spans(words, links)
     triples = _gather(partial(tensor.triple_cells, db, words, relations), spans, MOST_TRIPLES)
     windows = _gather(partial(tensor.window_cells, db, words), spans, MOST_WINDOWS)
-    pairs = _gather(partial(tensor.coargument_cells, db, words, relations), spans, MOST_COARGUMENTS)
+    pairs = _gather(partial(tensor.coargument_cells, db, words), spans, MOST_COARGUMENTS)
     del pairs["verb"]
     return {
         "words": pa.array(words, pa.string()),
         "links": links.astype(np.float64),
-        "class_ends": np.cumsum([classes.count(pos) for pos in MOST_WORDS]),
-        "relations": pa.array(relations, pa.string()),
+        "pos_ends": np.cumsum([parts_of_speech.count(pos) for pos in most_words]),
         **_named("triple", _sorted(triples, ("relation", "target", "filler"))),
         **_named("window", _sorted(windows, ("target", "filler"))),
         **_named("pair", _sorted(pairs, ("filler1", "filler2"))),

@@ -1,8 +1,11 @@
 """Dense vectors for words: one space for how they are used, and one for what they go with."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from ...schema.database import Database
@@ -10,11 +13,14 @@ from ...schema.progress import Meter
 from ..cache import Arrays
 from ..vectors.pretrained import Pretrained
 from ..vectors.space import reciprocal, row_norms, truncated_svd
-from .arrays import Array, Rows, on_grid, ridge, unit
+from . import classes
+from .arrays import Array, CountMatrix, from_bytes, ridge, to_bytes, unit, unit_parts
 from .counts import fetch_counts
-from .lexicon import FULL_WIDTH
+from .lexicon import PARTS_OF_SPEECH, Lexicon, with_pretrained
+from .weights import SIZES
 
 STEPS = 4
+WIDTHS = {"syntax": 160, "topic": 200, "pretrained": 300}
 BASIS_WORDS = 30_000  # decide the dimensions; the others are projected onto them
 OWN_RELATIONS = 63  # the rarer ones count as one
 MOST_CELLS = {"syntax": 19_000_000, "topic": 16_000_000}
@@ -25,6 +31,7 @@ HALF_TRUSTED_LINKS = 100
 
 
 def row_of_cells(matrix: Any) -> Array:
+    """Return the row of each stored cell of a CSR matrix."""
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
@@ -41,7 +48,7 @@ def _syntax_counts(counts: Arrays) -> Any:
     return sparse.hstack(halves, format="csr")
 
 
-def _company_counts(counts: Arrays) -> Any:
+def _cooccurrence_counts(counts: Arrays) -> Any:
     """Words by words: how often two were linked, near each other, or arguments of one verb."""
     size = len(counts["words"])
     tables = (("triple", "target", "filler"), ("window", "target", "filler"))
@@ -84,70 +91,93 @@ def _embed(matrix: Any, space: str, links: Array, out: Array) -> None:
     for start in range(0, basis.shape[1], 100):
         part = basis[:, start : start + 100]
         out[:, start : start + part.shape[1]] = matrix @ (frequent.T @ part)
-    out[:] = on_grid(unit(out))
+    out[:] = unit(out)
 
 
-def build_lexicon(db: Database, meter: Meter) -> Arrays:
-    """The counts, the `company` that words keep, and `vectors`: words x spaces x dimensions."""
-    counts = fetch_counts(db)
+def _classes(words: pa.Array, links: Array, vectors: Array, split: int) -> Arrays:
+    """Return the `classes` and their `classifier`. A small or foreign corpus has no classes."""
+    examples = classes.examples().values()
+    labels = np.repeat(np.arange(len(examples)), [len(some) for some in examples])
+    wanted = pa.array([word for some in examples for word in some])
+    rows = pc.index_in(wanted, words).fill_null(-1).to_numpy()
+    known = rows >= 0
+    if known.mean() < classes.LEAST_SHARE_KNOWN or links.sum() < SIZES["medium"]:
+        classifier = np.zeros((vectors.shape[1], 0), np.float32)
+    else:
+        classifier = classes.fit_classifier(from_bytes(vectors[rows[known]]), labels[known], split)
+    blocks = np.array_split(vectors, len(vectors) // BASIS_WORDS + 1)
+    found = [classes.classify(from_bytes(block), classifier) for block in blocks]
+    return {"classes": np.concatenate(found), "classifier": classifier}
+
+
+def build_lexicon(db: Database, most_words: Mapping[str, int], meter: Meter) -> Arrays:
+    """Return the arrays of a Lexicon."""
+    counts = fetch_counts(db, most_words)
     meter.advance()
-    size = len(counts["words"])
+    words, links = counts["words"], counts["links"]
     # With a dimension for each word, no word would be like any other.
-    width = int(np.clip(np.sqrt(len(counts["triple_count"])) / 2, 4, FULL_WIDTH))
-    vectors = np.zeros((size, 2, width), np.float32)
-    if not size:
-        return counts | {"vectors": vectors}
-    _embed(_syntax_counts(counts), "syntax", counts["links"], vectors[:, 0])
-    meter.advance()
-    company = _company_counts(counts)
-    _embed(company, "topic", counts["links"], vectors[:, 1])
-    meter.advance()
-    totals = company.sum(axis=1, dtype=np.float64)
-    kept = {name: array for name, array in counts.items() if not name.startswith("window")}
-    return kept | Rows.stored(company, "company") | {"vectors": vectors, "company_totals": totals}
+    most = max(int(np.sqrt(len(counts["triple_count"])) / 2), 4)
+    split = min(most, WIDTHS["syntax"])
+    vectors = np.zeros((len(words), split + min(most, WIDTHS["topic"])), np.float32)
+    cooccurrences = sparse.csr_array((len(words), len(words)))
+    if len(words):
+        _embed(_syntax_counts(counts), "syntax", links, vectors[:, :split])
+        meter.advance()
+        cooccurrences = _cooccurrence_counts(counts)
+        _embed(cooccurrences, "topic", links, vectors[:, split:])
+        meter.advance()
+    stored = to_bytes(vectors)
+    return {
+        **{name: counts[name] for name in ("words", "links", "pos_ends")},
+        "vectors": stored,
+        "split": np.array([split]),
+        **_classes(words, links, stored, split),
+        "cooccurrence_totals": cooccurrences.sum(axis=1, dtype=np.float64),
+        # The matrix is symmetric, so half of it is enough.
+        **CountMatrix.stored(sparse.triu(cooccurrences, format="csr")),
+    }
 
 
-def _whitening(vectors: Array, width: int) -> tuple[Array, Array]:
-    """A centre, and a map that evens out the variances: a few directions only tell frequency."""
+def _whitening(vectors: Array) -> tuple[Array, Array]:
+    """Return a centre, and a map that evens out the variances: a few only tell frequency."""
     centre = vectors.mean(axis=0) * np.float32(len(vectors) / (len(vectors) + 100))
     deviations = vectors - centre
     # A few words cannot tell which directions matter, so the prior holds that all do.
     prior = np.eye(vectors.shape[1]) * 100 / vectors.shape[1]
     variances, axes = np.linalg.eigh(deviations.T @ deviations + prior)
-    kept = min(width, len(variances))
-    mapping = np.zeros((len(variances), width), np.float32)
-    mapping[:, :kept] = (axes * variances**-0.35)[:, ::-1][:, :kept]
-    return centre, mapping
+    mapping = (axes * variances**-0.35)[:, ::-1][:, : WIDTHS["pretrained"]]
+    return centre, mapping.astype(np.float32)
 
 
-def add_pretrained(lexicon: Arrays, pretrained: Pretrained) -> Arrays:
-    """`vectors` with a third space, and the maps that place a word that only the file has."""
-    own, links = lexicon["vectors"], lexicon["links"]
-    rows = pretrained.rows_of(lexicon["words"].to_pylist())
-    found = np.flatnonzero(rows >= 0)
+def add_pretrained(lexicon: Lexicon, pretrained: Pretrained) -> Arrays:
+    """Return the arrays that a file of vectors changes, and maps that place words only it has."""
+    own, links, split = from_bytes(lexicon.vectors), lexicon.links, lexicon.split
+    rows = pretrained.rows_of(lexicon.words.to_pylist())
+    found, lacking = np.flatnonzero(rows >= 0), np.flatnonzero(rows < 0)
     frequent = found[np.argsort(-links[found], kind="stable")[:BASIS_WORDS]]
-    width = max(own.shape[2], min(pretrained.matrix.shape[1], FULL_WIDTH))
-    vectors = np.zeros((len(own), 3, width), np.float32)
-    vectors[:, :2, : own.shape[2]] = own
     sample = pretrained.matrix[rows[frequent] if len(found) else slice(BASIS_WORDS)]
-    centre, whitening = _whitening(unit(sample), width)
-    vectors[found, 2] = unit((unit(pretrained.matrix[rows[found]]) - centre) @ whitening)
+    centre, whitening = _whitening(unit(sample))
+    theirs = np.zeros((len(own), whitening.shape[1]), np.float32)
+    theirs[found] = unit((unit(pretrained.matrix[rows[found]]) - centre) @ whitening)
     # A small corpus cannot teach a good map from the file's vectors, so its own count for more.
-    trust = (links / (links + HALF_TRUSTED_LINKS * own.shape[2] / FULL_WIDTH)).astype(np.float32)
-    known = vectors[frequent, :2].reshape(len(frequent), 2 * width)
-    lacking = np.flatnonzero(rows < 0)
-    inward = ridge(known, vectors[frequent, 2], trust[frequent], 1)
-    vectors[lacking, 2] = unit(vectors[lacking, :2].reshape(len(lacking), 2 * width) @ inward)
+    trust = (links / (links + HALF_TRUSTED_LINKS * split / WIDTHS["syntax"])).astype(np.float32)
+    theirs[lacking] = unit(
+        own[lacking] @ ridge(own[frequent], theirs[frequent], trust[frequent], 1)
+    )
     # A map for each part of speech, since the file has one vector for the noun and the verb.
     maps = []
-    for start, end in zip([0, *lexicon["class_ends"]], lexicon["class_ends"], strict=False):
-        teachers = (frequent >= start) & (frequent < end)
-        chosen = frequent[teachers]
-        maps.append(ridge(vectors[chosen, 2], known[teachers], trust[chosen], 1))
-        words = found[(found >= start) & (found < end)]
-        guess = unit((vectors[words, 2] @ maps[-1]).reshape(len(words), 2, width))
-        share = trust[words, None, None]
-        vectors[words, :2] = unit(share * vectors[words, :2] + (1 - share) * guess)
-    for space in range(3):
-        vectors[:, space] = on_grid(vectors[:, space])
-    return {"vectors": vectors, "centre": centre, "whitening": whitening, "maps": np.stack(maps)}
+    for span in map(lexicon.span, PARTS_OF_SPEECH):
+        training, words = (
+            some[(some >= span.start) & (some < span.stop)] for some in (frequent, found)
+        )
+        maps.append(ridge(theirs[training], own[training], trust[training], 1))
+        predicted, share = unit_parts(theirs[words] @ maps[-1], split), trust[words, None]
+        own[words] = unit_parts(share * own[words] + (1 - share) * predicted, split)
+    vectors = to_bytes(with_pretrained(own, theirs, split))
+    return {
+        "vectors": vectors,
+        **_classes(lexicon.words, links, vectors, split),
+        "centre": centre,
+        "whitening": whitening,
+        "maps": np.stack(maps),
+    }

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -11,94 +10,137 @@ import pyarrow.compute as pc
 from ...schema.words import split_word
 from ..cache import Arrays
 from ..vectors.pretrained import Pretrained
-from .arrays import Array, Rows, on_grid, unit
-from .counts import MOST_WORDS
+from .arrays import Array, CountMatrix, from_bytes, to_bytes, unit, unit_parts
+from .classes import classify
 
-FULL_WIDTH = 300
-SLOT_VOCABULARY = 20_000
-CLASSES = tuple(MOST_WORDS)
+# How many words have a vector. Nominals come first, so that they are one range of rows.
+MOST_WORDS = {"n": 70_000, "p": 12_000, "pro": 100, "v": 16_000, "j": 16_000, "r": 2_000}
+PARTS_OF_SPEECH = tuple(MOST_WORDS)
+# How many of them a slot's probabilities sum to 1 over.
+SLOT_VOCABULARY = {"n": 20_000, "v": 4_000, "j": 10_000}
+PRETRAINED_SHARE = 0.6  # of a topic vector's squared length, when pretrained vectors are given
+_RARE_NAMES = 1000
 
 
 @dataclass
 class Words:
-    """Some words: their rows in the lexicon, -1 for those that it lacks, and their vectors."""
+    """Some words, and what the model knows of each."""
 
-    rows: Array
-    vectors: Array  # words x spaces x dimensions
+    rows: Array  # in the lexicon; -1 for a word that it lacks
+    pos: Array  # the place of its part of speech in PARTS_OF_SPEECH
+    vectors: Array  # the syntax vector, then the topic vector
+    classes: Array  # probabilities in 255ths; no columns if the index has no classes
 
-    def __getitem__(self, which: Array | slice | list[int]) -> "Words":
-        return Words(self.rows[which], self.vectors[which])
+    def __len__(self) -> int:
+        return len(self.rows)
 
-    @cached_property
-    def flat(self) -> Array:
-        return flat(self.vectors)
+    def __getitem__(self, which: Array | slice) -> "Words":
+        return Words(self.rows[which], self.pos[which], self.vectors[which], self.classes[which])
 
     def pick(self, values: Array, otherwise: float) -> Array:
-        """From an array with an entry for each word of the lexicon."""
-        return np.where(self.rows >= 0, values[self.rows], otherwise)
+        """Return these words' entries in an array that has one for each word of the lexicon."""
+        return np.where(self.rows >= 0, values[self.rows].astype(np.float64), otherwise)
+
+    def are(self, pos: str) -> Array:
+        """Return 1 for each word of this part of speech, and 0 for the others."""
+        flags: Array = (self.pos == PARTS_OF_SPEECH.index(pos)).astype(np.float64)
+        return flags
 
 
-def flat(vectors: Array) -> Array:
-    """The spaces side by side."""
-    return vectors.reshape(*vectors.shape[:-2], vectors.shape[-2] * vectors.shape[-1])
+def with_pretrained(own: Array, pretrained: Array, split: int) -> Array:
+    """Return word vectors in which the pretrained ones have joined the topic part."""
+    topic = own[:, split:] * np.float32(np.sqrt(1 - PRETRAINED_SHARE))
+    return np.hstack([own[:, :split], topic, pretrained * np.float32(np.sqrt(PRETRAINED_SHARE))])
 
 
 class Lexicon:
     """Words come by part of speech, and then from the most linked down."""
 
-    def __init__(self, arrays: Arrays, added: Arrays, pretrained: Pretrained | None) -> None:
-        self.arrays, self.pretrained = arrays | added, pretrained
+    def __init__(self, arrays: Arrays, pretrained: Pretrained | None = None) -> None:
+        self.arrays, self.pretrained = arrays, pretrained
         self.words: pa.Array = arrays["words"]
         self.links: Array = arrays["links"]
-        self.vectors: Array = self.arrays["vectors"]
-        # Cosines in few dimensions are large by chance, and come from a corpus that says little.
-        self.reliability = float(arrays["vectors"].shape[2] / FULL_WIDTH) ** 0.5
-        widths = [arrays["vectors"].shape[2]] * 2 + [self.vectors.shape[2]] * bool(pretrained)
-        self.space_reliability = np.sqrt(np.array(widths)[:, None] / FULL_WIDTH)
-
-    @cached_property
-    def company(self) -> Rows:
-        return Rows.read(self.arrays, "company")
-
-    @cached_property
-    def company_shares(self) -> Array:
-        totals: Array = self.arrays["company_totals"]
-        return (totals / max(totals.sum(), 1)).astype(np.float32)
+        self.total_links = float(self.links.sum())
+        self.vectors: Array = arrays["vectors"]  # in bytes
+        self.split = int(arrays["split"][0])  # where the topic part of a vector starts
+        self.classes: Array = arrays["classes"]
+        self.has_classes = bool(self.classes.shape[1])
+        self._cooccurrences = CountMatrix.read(arrays)
+        self._vocabularies: dict[str, Words] = {}
 
     def span(self, first: str, last: str | None = None) -> slice:
-        """The rows of a part of speech, or of a run of them."""
-        ends = [0, *self.arrays["class_ends"].tolist()]
-        return slice(ends[CLASSES.index(first)], ends[CLASSES.index(last or first) + 1])
+        """Return the rows of a part of speech, or of a run of them."""
+        ends = [0, *self.arrays["pos_ends"].tolist()]
+        return slice(
+            ends[PARTS_OF_SPEECH.index(first)], ends[PARTS_OF_SPEECH.index(last or first) + 1]
+        )
 
-    def vocabulary(self, pos: str) -> slice:
-        """The rows over which a slot's probabilities sum to 1."""
+    def vocabulary_span(self, pos: str) -> slice:
+        """Return the rows over which a slot's probabilities sum to 1."""
         rows = self.span(pos)
-        return slice(rows.start, min(rows.stop, rows.start + SLOT_VOCABULARY))
+        return slice(rows.start, min(rows.stop, rows.start + SLOT_VOCABULARY.get(pos, rows.stop)))
 
-    def take(self, rows: slice) -> Words:
-        return Words(np.arange(rows.start, rows.stop), self.vectors[rows])
+    def vocabulary(self, pos: str) -> Words:
+        """Return the words in those rows."""
+        if pos not in self._vocabularies:
+            self._vocabularies[pos] = self.take(self.vocabulary_span(pos))
+        return self._vocabularies[pos]
+
+    def take(self, which: Array | slice) -> Words:
+        """Return the words in some rows."""
+        rows = np.arange(len(self.words))[which]
+        pos = self.arrays["pos_ends"].searchsorted(rows, side="right")
+        return Words(rows, pos, from_bytes(self.vectors[which]), self.classes[which])
+
+    def cooccurrence(self, some: Array, others: Array) -> tuple[Array, Array]:
+        """Return how often the words in each two rows met in any way, and how often by chance."""
+        earlier, later = np.minimum(some, others), np.maximum(some, others)
+        totals = self.arrays["cooccurrence_totals"]
+        by_chance = totals[some] * totals[others] * (earlier >= 0) / max(totals.sum(), 1)
+        return self._cooccurrences.at(earlier, later), by_chance
 
     def _from_pretrained(self, words: list[str]) -> dict[str, Array]:
+        """Return vectors for words that only the file has, by a map for each part of speech."""
         if self.pretrained is None or not words:
             return {}
         found, raw = self.pretrained.vectors_of(words)
-        placed = unit((unit(raw) - self.arrays["centre"]) @ self.arrays["whitening"])
+        placed = unit((unit(raw) - self.arrays["centre"]) @ self.arrays["whitening"].astype(float))
         vectors = {}
-        for word, vector in zip(found, placed, strict=True):
-            mapping = self.arrays["maps"][CLASSES.index(split_word(word)[1] or "n")]
-            vectors[word] = np.vstack([unit((vector @ mapping).reshape(2, -1)), vector])
+        for word, vector in zip(found, placed[:, None], strict=True):
+            own = unit_parts(vector @ self.arrays["maps"][_pos_number(word)], self.split)
+            vectors[word] = with_pretrained(own, vector, self.split)
         return vectors
 
+    def _unknown_name(self) -> Array:
+        """Return the vector of a name that the lexicon lacks: the mean of its rarest names."""
+        names = self.take(self.span("p"))[-_RARE_NAMES:]
+        # A name in a stimulus is nearly always a person's.
+        weights = names.classes[:, 0] if self.has_classes else np.ones(len(names))
+        return unit_parts((weights.astype(float) ** 2 @ names.vectors)[None], self.split)
+
     def find(self, wanted: Collection[str]) -> tuple[dict[str, int], Words]:
-        """Those of the words that have a vector, and the place of each among them."""
+        """Return those of the words that have a vector, and the place of each among them."""
         among = pc.is_in(self.words, pa.array(list(wanted), pa.string()))
-        rows = np.flatnonzero(among.to_numpy(zero_copy_only=False))
-        names = self.words.take(rows).to_pylist()
+        known = self.take(np.flatnonzero(among.to_numpy(zero_copy_only=False)))
+        names = self.words.take(known.rows).to_pylist()
         lacking = sorted(set(wanted).difference(names))
         extra = self._from_pretrained(lacking)
         if rare_names := [word for word in lacking if word.endswith("-p") and word not in extra]:
-            some_name = unit(self.vectors[self.span("p")][-1000:].sum(axis=0))
-            extra |= dict.fromkeys(rare_names, some_name)
-        vectors = np.concatenate([self.vectors[rows], *(one[None] for one in extra.values())])
+            extra |= dict.fromkeys(rare_names, self._unknown_name())
         places = {word: at for at, word in enumerate([*names, *extra])}
-        return places, Words(np.append(rows, np.full(len(extra), -1)), on_grid(vectors))
+        if not extra:
+            return places, known
+        vectors = from_bytes(to_bytes(np.vstack(list(extra.values()))))
+        pos = np.array([_pos_number(word) for word in extra])
+        classes = classify(vectors, self.arrays["classifier"])
+        return places, joined(known, Words(np.full(len(extra), -1), pos, vectors, classes))
+
+
+def joined(some: Words, others: Words) -> Words:
+    """Return two lists of words as one."""
+    pairs = zip(vars(some).values(), vars(others).values(), strict=True)
+    return Words(*map(np.concatenate, pairs))
+
+
+def _pos_number(word: str) -> int:
+    return PARTS_OF_SPEECH.index(split_word(word)[1] or "n")

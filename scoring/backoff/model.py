@@ -1,140 +1,147 @@
 """The model's arrays, each built when first needed and then read from the cache."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 from functools import cached_property
 
-from ...queries.fillers import Route
+from ...queries import tensor
 from ...schema.database import Database
 from ...schema.progress import Meter, Progress
+from ...schema.words import VERB_LINK, inverse
 from .. import cache
-from ..roles import HEAD, MODIFIER, SYNTACTIC, VERB, Roles, pos_of_role
+from ..roles import HEAD, MODIFIER, VERB, Roles, pos_of_role
 from ..vectors.pretrained import load_pretrained
-from .arrays import Array, Rows
-from .lexicon import Lexicon, Words
+from . import shipped
+from .arrays import CountMatrix
+from .features import ROLES
+from .lexicon import MOST_WORDS, Lexicon
+from .slots import Slot, Table
+from .weights import Weights, kind_of_index, load_weights
 
 # Raise it with any change to what is cached.
-REVISION = 2
-
-
-@dataclass
-class Slot:
-    """What holds of a slot, whichever words are given."""
-
-    vocabulary: slice
-    frequency: Array
-    base: Array  # P(word | slot), which sums to 1 over the vocabulary
-    affinity: Array  # ln of how much likelier than most words a word is to be in this slot
-    precision: Array  # the inverse of the second moments of its fillers' vectors
-
-    @property
-    def is_filled(self) -> bool:
-        return bool(self.frequency[0]) and self.vocabulary.stop > self.vocabulary.start
-
-    def base_of(self, words: Words) -> Array:
-        """A word that the corpus lacks is as likely as the vocabulary's least likely word."""
-        return words.pick(self.base, self._floor).astype(float)
-
-    @cached_property
-    def _floor(self) -> float:
-        return float(self.base[self.vocabulary].min())
-
-
-@dataclass
-class Table:
-    """What the words in one role say about one slot."""
-
-    kind: str  # core, oblique or participant
-    counts: Rows
-    typical: Rows  # for each given word, weights on fillers
-    givers: Rows  # for each filler, weights on landmarks
-    landmarks: Array  # the vectors of the best attested given words
-    guess: Array  # from a given word's vector to the centroid of its fillers
+REVISION = 3
+PARTICIPANT = "participant"
 
 
 class Model:
+    """The lexicon, slots and tables of one state of an index."""
+
+    most_words = MOST_WORDS
+
     def __init__(
         self, db: Database, roles: Roles, vectors: str | None, progress: Progress | None
     ) -> None:
         self.db, self.roles, self.progress = db, roles, progress
-        self.pretrained = load_pretrained(vectors, progress) if vectors else None
-        self._key = (REVISION, db.fingerprint, self.pretrained and self.pretrained.key)
         self._slots: dict[str, Slot] = {}
-        self._tables: dict[tuple[str, str], Table | None] = {}
-        self._is_new = False
-        arrays = cache.cached("backoff", self._key[:2], self._build)
-        added = {}
-        if self.pretrained and len(arrays["words"]):
-            added = cache.cached("backoff-vectors", self._key, lambda: self._add_vectors(arrays))
-        self.lexicon = Lexicon(arrays, added, self.pretrained if added else None)
-        if self._is_new and len(self.lexicon.words):
-            self._fit_the_usual()
+        self._tables: dict[tuple[str, str], Table] = {}
+        self._vectors_key: object = None
+        self.lexicon = Lexicon(self.stored("lexicon", (), self._build_lexicon))
+        if vectors and len(self.lexicon.words):
+            self._add_pretrained(vectors)
 
-    def _build(self) -> cache.Arrays:
+    @cached_property
+    def weights(self) -> Weights:
+        """The fitted numbers that suit this index."""
+        return load_weights(kind_of_index(self.lexicon))
+
+    def key(self, relations: tuple[str, ...]) -> object:
+        """Return all that a part of the model depends on."""
+        return REVISION, self.db.fingerprint, self._vectors_key, relations
+
+    def stored(
+        self, part: str, relations: tuple[str, ...], build: Callable[[], cache.Arrays]
+    ) -> cache.Arrays:
+        """Return a part of the model from the package or the cache, or build it."""
+        key = self.key(relations)
+        return shipped.load(part, key) or cache.cached(f"backoff-{part}", key, build)
+
+    def _build_lexicon(self) -> cache.Arrays:
         from .embedding import STEPS, build_lexicon
 
-        self._is_new = True
         meter = Meter(self.progress, "Building the back-off model", STEPS, "step")
-        arrays = build_lexicon(self.db, meter)
+        arrays = build_lexicon(self.db, self.most_words, meter)
         meter.advance(STEPS)
         return arrays
 
-    def _add_vectors(self, arrays: cache.Arrays) -> cache.Arrays:
-        from .embedding import add_pretrained
+    def _add_pretrained(self, file: str) -> None:
+        pretrained = load_pretrained(file, self.progress)
 
-        assert self.pretrained
-        self._is_new = True
-        meter = Meter(self.progress, "Adding the vectors to the model", 1, "step")
-        added = add_pretrained(arrays, self.pretrained)
-        meter.advance()
-        return added
+        def build() -> cache.Arrays:
+            from .embedding import add_pretrained
 
-    def _fit_the_usual(self) -> None:
-        """So that the common questions never wait again."""
-        usual = [(VERB, role) for role in self.roles.relations] + [("agent", "patient")]
-        meter = Meter(self.progress, "Fitting the roles", len(usual), "role")
-        for given, slot in usual:
-            if self.slot(slot).is_filled:
-                self.table(given, slot)
+            meter = Meter(self.progress, "Adding the vectors to the model", 1, "step")
+            added = add_pretrained(self.lexicon, pretrained)
             meter.advance()
+            return added
 
-    def _route(self, given: str, slot: str) -> Route | None:
-        return None if given == slot else self.roles.route(given, slot)
+        self._vectors_key = pretrained.key
+        self.lexicon = Lexicon(self.lexicon.arrays | self.stored("vectors", (), build), pretrained)
 
-    def _fitted(self, part: str, route: Route, given: str) -> cache.Arrays:
-        def fit() -> cache.Arrays:
-            from .fitting import fit_route, fit_slot
+    def standard_role(self, role: str) -> str | None:
+        """Return the role that the networks know this one as: itself, or one with its relations."""
+        if role in ROLES:
+            return role
+        own, known = set(self.roles.relations_of(role)), self.roles.relations
+        return next((name for name in ROLES if own <= set(known.get(name, ()))), None)
 
-            fitter = {"slot": fit_slot, "route": fit_route}[part]
-            return fitter(self.lexicon, route, pos_of_role(given))
+    def _relations(self, role: str) -> tuple[str, ...]:
+        return ("amod",) if role == MODIFIER else self.roles.relations_of(role)
 
-        return cache.cached(f"backoff-{part}", (self._key, route, pos_of_role(given)), fit)
+    def _counts(self, part: str, relations: tuple[str, ...], given: str, slot: str) -> cache.Arrays:
+        """Return the arrays of a CountMatrix of given words by fillers."""
+
+        def build() -> cache.Arrays:
+            from .fitting import count_arrays
+
+            words = self.lexicon.words.to_pylist()
+            fetch = tensor.coargument_fillers if part == PARTICIPANT else tensor.linked_fillers
+            cells = fetch(self.db, words, relations)
+            if not len(cells) and part == PARTICIPANT and slot in ("agent", "patient"):
+                # Imported counts may have the link from subject to object, and no co-arguments.
+                link = VERB_LINK if slot == "patient" else inverse(VERB_LINK)
+                cells = tensor.linked_fillers(self.db, words, [link])
+            return count_arrays(self.lexicon, cells, pos_of_role(given), pos_of_role(slot))
+
+        return self.stored(f"{part}-counts", relations, build)
 
     def slot(self, name: str) -> Slot:
+        """Return what holds of a slot, whichever words are given."""
         if name not in self._slots:
-            given = {VERB: "agent", MODIFIER: HEAD}.get(name, VERB)
-            route = self._route(given, name) or Route("deps", ("n",))
-            if name == VERB:  # its base rate is over the standard roles
-                routes = filter(None, (self._route(role, VERB) for role in SYNTACTIC))
-                route = replace(route, relations=tuple(r for one in routes for r in one.relations))
-            vocabulary = self.lexicon.vocabulary(pos_of_role(name))
-            self._slots[name] = Slot(vocabulary, **self._fitted("slot", route, given))
+            if name == VERB:  # a verb's base rate is how often it has an agent or a patient
+                core = (*self._relations("agent"), *self._relations("patient"))
+                given, relations = "agent", tuple(map(inverse, core))
+            else:
+                given, relations = HEAD if name == MODIFIER else VERB, self._relations(name)
+
+            def build() -> cache.Arrays:
+                from .fitting import fit_slot
+
+                counts = CountMatrix.read(self._counts("link", relations, given, name))
+                return fit_slot(self.lexicon, counts, pos_of_role(name))
+
+            arrays = self.stored("slot", relations, build)
+            self._slots[name] = Slot(self.lexicon, pos_of_role(name), arrays)
         return self._slots[name]
 
-    def table(self, given: str, slot: str) -> Table | None:
-        """None if a word in the role `given` says nothing about the slot."""
-        if (given, slot) not in self._tables:
-            self._tables[given, slot] = None
-            if route := self._route(given, slot):
-                arrays = self._fitted("route", route, given)
-                role = slot if given == VERB else given
-                relations = role != HEAD and self.roles.relations_of(role)
-                kind = "oblique" if relations and self.roles.core.isdisjoint(relations) else "core"
-                self._tables[given, slot] = Table(
-                    kind if {VERB, HEAD} & {given, slot} else "participant",
-                    Rows.read(arrays, "counts"),
-                    Rows.read(arrays, "typical"),
-                    Rows.read(arrays, "givers"),
-                    arrays["landmarks"],
-                    arrays["guess"],
-                )
-        return self._tables[given, slot]
+    def table(self, given: str, slot: str) -> Table:
+        """Return what the words in one role say about a slot. All other nouns share one table."""
+        is_linked = bool({VERB, HEAD} & {given, slot})
+        key = (given if is_linked else PARTICIPANT, slot)
+        if key not in self._tables:
+            role = given if slot == VERB else slot
+            relations = self._relations(role)
+            is_core = role == MODIFIER or not self.roles.core.isdisjoint(relations)
+            kind = PARTICIPANT if not is_linked else "core" if is_core else "oblique"
+            relations = tuple(map(inverse, relations)) if slot == VERB else relations
+            part = "link" if is_linked else PARTICIPANT
+            counts = self._counts(part, relations, given, slot)
+
+            def build() -> cache.Arrays:
+                from .fitting import fit_maps
+
+                return fit_maps(self.slot(slot), CountMatrix.read(counts))
+
+            # The maps of the slot `verb` also depend on what its base rate is taken over.
+            basis = (*self._relations("agent"), *self._relations("patient")) * (slot == VERB)
+            maps = self.stored(f"{part}-maps", relations + basis, build)
+            self._tables[key] = Table(kind, self.slot(slot), counts | maps)
+        return self._tables[key]

@@ -43,11 +43,12 @@ class BackoffSettings(Settings):
     def scorer(self, engine: "Engine") -> "Scorer":
         """The engine's back-off scorer, which is built at first use."""
         from ..vectors.pretrained import load_pretrained
+        from .model import Model
         from .scorer import BackoffScorer
 
         # Keyed by the file's state, since it may be written again while a notebook is open.
         vectors = self.vectors and load_pretrained(self.vectors, engine.progress).key
         return engine.cached(
             ("backoff", vectors),
-            lambda: BackoffScorer(engine.db, engine.roles, self.vectors, engine.progress),
+            lambda: BackoffScorer(Model(engine.db, engine.roles, self.vectors, engine.progress)),
         )

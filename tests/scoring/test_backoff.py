@@ -20,7 +20,7 @@ EVENTS = [
     "Mary eat bread at table",
     "she read book in library",
 ]
-NUMBERS = ["score", "surprisal", "association", "direct_share"]
+NUMBERS = ["score", "rating_estimate", "surprisal", "association", "direct_share"]
 
 
 def conllu(events):
@@ -163,17 +163,19 @@ def test_same_counts_in_other_segments_give_the_same_scores(web, tmp_path, monke
 
 def test_caps_drop_the_rarest_cells_however_they_are_fetched(web, monkeypatch):
     db = Index(web / "train")._engine.db
-    everything = counts.fetch_counts(db)["triple_count"]
+    everything = counts.fetch_counts(db, lexicon.MOST_WORDS)["triple_count"]
     monkeypatch.setattr(counts, "MOST_TRIPLES", int((everything >= 3).sum()) + 1)
     for links in (10**9, 20_000):
         monkeypatch.setattr(counts, "LINKS_PER_QUERY", links)
-        assert np.array_equal(counts.fetch_counts(db)["triple_count"], everything[everything >= 3])
+        assert np.array_equal(
+            counts.fetch_counts(db, lexicon.MOST_WORDS)["triple_count"], everything[everything >= 3]
+        )
 
 
 def test_words_beyond_the_caps(tmp_path, monkeypatch):
-    monkeypatch.setattr(lexicon, "SLOT_VOCABULARY", 5)
-    monkeypatch.setitem(counts.MOST_WORDS, "n", 18)
-    monkeypatch.setitem(counts.MOST_WORDS, "p", 1)
+    monkeypatch.setitem(lexicon.SLOT_VOCABULARY, "n", 5)
+    monkeypatch.setitem(lexicon.MOST_WORDS, "n", 18)
+    monkeypatch.setitem(lexicon.MOST_WORDS, "p", 1)
     index = add(Index(tmp_path / "index"), [*EVENTS, *EVENTS, "Zoe eat yam"])
     ranking = ranked(index, "patient", verb="cut", agent="zoe")
     assert len(ranking["filler"]) == 5 and "meat-n" not in ranking["filler"]

@@ -1,0 +1,119 @@
+"""Judging events: a verb and its participants, one of which is the candidate."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from ..roles import HEAD, MODIFIER, VERB
+from .arrays import Array
+from .expectations import Expectations
+from .features import Features, pair_features, role_features, role_flags
+from .lexicon import Words
+from .model import Model
+
+ROWS_AT_ONCE = 2048
+# Beside a common noun, a name or a pronoun says little of what else the event holds.
+GENERIC_WEIGHT = 0.25
+# The features with the verb that the network for whole events sees too.
+OF_THE_VERB = (
+    *("cosine_topic", "centroid_topic", "cooccurrence", "association", "count", "class_ratio"),
+    *("slot_size", "given_frequency"),
+)
+
+
+def rating_of(score: Array) -> Array:
+    """Return the rating from 1 to 7 that a score stands for."""
+    rating: Array = 1 + 6 / (1 + np.exp(-score))
+    return rating
+
+
+class Events:
+    """Events that have the same roles. `members` gives each role's words, as places in `words`."""
+
+    def __init__(self, model: Model, words: Words, members: Mapping[str, Array]) -> None:
+        self.model, self.words, self.members = model, words, members
+        self.size = len(next(iter(members.values())))
+        self.predicate = next((role for role in (VERB, HEAD) if role in members), None)
+        self.participants = [role for role in members if role != self.predicate]
+        self._expectations: dict[tuple[str, str], tuple[Expectations, Array]] = {}
+        self._fits: dict[str, Features] = {}
+
+    def expectations(self, given: str, slot: str) -> tuple[Expectations, Array]:
+        """Return what the words in one role expect of another, and each event's place in that."""
+        if (given, slot) not in self._expectations:
+            distinct, at = np.unique(self.members[given], return_inverse=True)
+            table = self.model.table(given, slot)
+            weights = self.model.weights.distributions[table.kind]
+            self._expectations[given, slot] = Expectations(table, self.words[distinct], weights), at
+        return self._expectations[given, slot]
+
+    def for_pairs(
+        self, given: str, slot: str, compute: Callable[[Array, Words], Features]
+    ) -> Features:
+        """Return columns with a value for each event, computed once for each distinct pair."""
+        at = self.expectations(given, slot)[1]
+        pairs, back = np.unique(at * len(self.words) + self.members[slot], return_inverse=True)
+        parts = [
+            compute(some // len(self.words), self.words[some % len(self.words)])
+            for some in np.array_split(pairs, len(pairs) // ROWS_AT_ONCE + 1)
+        ]
+        return {name: np.concatenate([part[name] for part in parts])[back] for name in parts[0]}
+
+    def role_features(self, role: str, keep: Callable[[Features], Features] = dict) -> Features:
+        """Return the features of a participant with the verb, or what `keep` makes of them."""
+        assert self.predicate
+        expected, rival = self.expectations(self.predicate, role)[0], None
+        standard = self.model.standard_role(role)
+        rival_role = "agent" if standard == "patient" else "patient"
+        if role != MODIFIER and self.model.slot(rival_role).is_filled:
+            rival = self.expectations(self.predicate, rival_role)[0]
+        return self.for_pairs(
+            self.predicate,
+            role,
+            lambda at, nouns: keep(role_features(standard, expected, rival, at, nouns)),
+        )
+
+    def _fit(self, role: str) -> Features:
+        """Return how typical a participant is of its role, and whether it is possible at all."""
+
+        def judge(features: Features) -> Features:
+            networks = self.model.weights.networks
+            kept = {f"verb_{name}": features[name] for name in OF_THE_VERB if name in features}
+            return kept | {name: networks[name](features) for name in ("typical", "possible")}
+
+        if role not in self._fits:
+            self._fits[role] = self.role_features(role, judge)
+        return self._fits[role]
+
+    def _with_participant(self, other: str, role: str) -> Features:
+        expected = self.expectations(other, role)[0]
+        return self.for_pairs(other, role, lambda at, nouns: pair_features(expected, at, nouns))
+
+    def event_features(self, role: str) -> Features:
+        """Return the features of one participant among the others."""
+        others = [other for other in self.participants if other != role]
+        each = [self._with_participant(other, role) for other in others]
+        weights = np.where([one["given_is_generic"] for one in each], GENERIC_WEIGHT, 1)
+        weights /= weights.sum(axis=0)
+        features = {name: (weights * [one[name] for one in each]).sum(axis=0) for name in each[0]}
+        features |= role_flags(self.model.standard_role(role), self.size)
+        if self.predicate:
+            features |= self._fit(role)
+            for name in ("typical", "possible"):
+                least = np.min([self._fit(other)[name] for other in others], axis=0)
+                features[f"others_{name}"] = least
+                features[f"least_{name}"] = np.minimum(least, features[name])
+        return features
+
+    def score(self, role: str) -> Array:
+        """Return the fit of the words in one role, as the logit of a rating.
+
+        A verb fits as well as its participants fit it, on average.
+        """
+        if role == self.predicate:
+            mean: Array = np.mean([self.score(one) for one in self.participants], axis=0)
+            return mean
+        if len(self.participants) == 1:
+            return self._fit(role)["typical"]
+        network = self.model.weights.networks["event" if self.predicate else "without_verb"]
+        return network(self.event_features(role))
