@@ -111,6 +111,16 @@ def repair_agents(trees: Trees) -> None:
     trees.label[agents[trees.listed(agents, "no_agents", "time_nouns")]] = Label.OBL
 
 
+def repair_idioms(trees: Trees) -> None:
+    """Relabel "in order", "in addition" and "at length" as adverbials: they name no place."""
+    markers = trees.labelled(Label.CASE)
+    nouns = trees.head[markers]
+    idiom = (nouns == markers + 1) & trees.listed(nouns, "idiom_nouns")
+    markers = markers[idiom & trees.is_labelled(nouns, Label.OBL)]
+    markers = markers[trees.has_form(markers, ("in", "In", "on", "On", "at", "At"))]
+    trees.label[trees.head[markers]] = Label.ADVMOD
+
+
 _REPAIRS = (
     keep_nearest_subject,
     repair_voice,
@@ -119,6 +129,7 @@ _REPAIRS = (
     repair_double_objects,
     repair_purpose_clauses,
     repair_agents,
+    repair_idioms,
 )
 
 

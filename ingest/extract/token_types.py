@@ -22,7 +22,7 @@ WORD_LISTS = (
     *("get", "there", "negative_adverbs", "only", "time_nouns", "adverbial_nouns", "no_agents"),
     *("intransitive_verbs", "addressee_verbs", "subject_control", "no_control", "light_verbs"),
     *("small_clause_verbs", "absolute_markers", "passive_auxiliaries", "ignored_markers", "or"),
-    *("control_adjectives", "raising_verbs", "messages", "object_control"),
+    *("control_adjectives", "raising_verbs", "messages", "object_control", "idiom_nouns"),
     *("causatives", "unchanged_participles", "ditransitive_verbs", "speech_verbs"),
     *("personal_pronouns", "days", "time_determiners", "time_verbs"),
 )

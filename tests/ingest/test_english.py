@@ -23,6 +23,8 @@ elect | obj she | she/PRP/3/nsubjpass be/VBD/3/auxpass elect/VBN/0/ROOT mayor/NN
 make | obj rug, obl:by hand | rug/NN/3/nsubjpass be/VBD/3/auxpass make/VBN/0/ROOT by/IN/3/agent hand/NN/4/pobj
 meet | nsubj we, obl week | we/PRP/2/nsubj meet/VBD/0/ROOT last/JJ/4/amod week/NN/2/dobj
 spend | obj week | spend/VB/0/ROOT last/JJ/3/amod week/NN/1/dobj
+cut | | cut/VB/0/ROOT in/IN/1/prep order/NN/2/pobj
+put | obl:in case | put/VB/0/ROOT in/IN/1/prep a/DT/4/det case/NN/2/pobj
 go | obl home | go/VB/0/ROOT home/NN/1/dobj
 hear | nsubj i | name/NN/3/nsubj I/PRP/3/nsubj hear/VBD/0/ROOT
 say | nsubj chef | stop/VB/2/ccomp say/VBD/0/ROOT chef/NN/2/dobj
