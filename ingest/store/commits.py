@@ -11,6 +11,7 @@ from typing import Any
 
 import portalocker
 
+from ...schema.builtin import check_writable
 from ...schema.errors import StoreError
 from ...schema.files import is_temporary, replacing, retrying, sync_folder
 from ...schema.manifest import (
@@ -173,6 +174,7 @@ def _prepare_folder(path: Path) -> None:
 @contextmanager
 def writing(path: Path, *, create: bool = False) -> Iterator[Store]:
     """Hold the index's lock. The system lets go of it if the process dies."""
+    check_writable(path)
     if create and not (path / MANIFEST).exists():
         _prepare_folder(path)
     else:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow as pa
 
+from ...schema.builtin import locate
 from ...schema.errors import known_options
 from ...scoring.roles import check_definitions
 from .base import IndexBase, PathLike, RoleDefinitions, flatten_paths
@@ -51,7 +52,12 @@ class ChangingMethods(IndexBase):
         from ...ingest.store.maintenance import merge
 
         self.close()
-        merge(self.path, flatten_paths(others), self._progress, as_new=as_new)
+        merge(
+            self.path,
+            [locate(path) for path in flatten_paths(others)],
+            self._progress,
+            as_new=as_new,
+        )
 
     def rebuild(self, *paths: PathLike | Sequence[PathLike], **options: Any) -> list[str]:
         """Count the corpora again under today's rules, all at once. Returns their names.
