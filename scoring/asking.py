@@ -100,6 +100,9 @@ def score(
 ) -> pa.Table:
     questions = resolve_items(engine, items)
     scored = engine.score(questions, settings, explain=explain)
+    if items.stimuli is not None:
+        for name, column in engine.scorer(settings).sentence_columns(items.stimuli).items():
+            scored = scored.append_column(name, column)
     if covariates:
         from .covariates import covariates_of
 

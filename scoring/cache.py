@@ -137,12 +137,23 @@ def _save(entries: list[Path], arrays: Arrays) -> None:
     _evict(entry)
 
 
+def _store(kind: str, key: object, arrays: Arrays) -> None:
+    try:
+        _save(_entries(kind, key), arrays)
+    except OSError as error:
+        log.warning("Could not cache in %s (%s). Set THEMAFIT_CACHE.", cache_folder(), error)
+
+
 def cached(kind: str, key: object, build: Callable[[], Arrays]) -> Arrays:
     """Return the arrays from the cache, or build them and store them there."""
     if (arrays := load(kind, key)) is None:
         arrays = build()
-        try:
-            _save(_entries(kind, key), arrays)
-        except OSError as error:
-            log.warning("Could not cache in %s (%s). Set THEMAFIT_CACHE.", cache_folder(), error)
+        _store(kind, key, arrays)
     return arrays
+
+
+def replace(kind: str, key: object, arrays: Arrays) -> None:
+    """Store arrays in place of those that the cache holds, for results that accumulate."""
+    for entry in _entries(kind, key):
+        _delete(entry)
+    _store(kind, key, arrays)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # method, the first one that takes all the given options is chosen.
 METHODS = {
     "backoff": "backoff.settings:BackoffSettings",
+    **dict.fromkeys(("combined", "lm"), "lm.settings:LmSettings"),
     **dict.fromkeys(PROTOTYPE_METHODS, "prototypes.settings:PrototypeSettings"),
 }
 

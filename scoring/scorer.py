@@ -4,11 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from ..schema.errors import OptionError
 from .roles import Context
+
+if TYPE_CHECKING:
+    from ..stimuli.sentences.marking import Stimulus
 
 # Scores are rounded, since the order of a sum in DuckDB would otherwise show in the last digits.
 DIGITS = 10
@@ -49,3 +53,7 @@ class Scorer(ABC):
     ) -> dict[tuple[Context, str], dict[str, str]]:
         """What lies behind each score, as the text columns `fillers` and `features`."""
         return {(context, word): {} for context, words in requests.items() for word in words}
+
+    def sentence_columns(self, stimuli: Sequence["Stimulus"]) -> dict[str, pa.Array]:
+        """Columns that come from the text of each row's sentence, not from its roles."""
+        return {}

@@ -119,6 +119,7 @@ class _Listed(click.ParamType[Any]):
 _COUNT = click.IntRange(min=1)
 _SETTINGS: dict[str, tuple[click.ParamType[Any] | None, str]] = {
     "method": (click.STRING, f"One of {', '.join(METHODS)}."),
+    "lm": (click.STRING, "A language model to combine with the counts: a hub name or a folder."),
     "model": (None, "How fillers are chosen. Default: deps."),
     "compose": (None, "How several given words combine. Default: sum."),
     "k": (_COUNT, "The number of fillers. Default: 20."),

@@ -1,0 +1,1 @@
+"""Thematic fit from a neural language model, alone and combined with the corpus's counts."""

@@ -1,0 +1,127 @@
+"""From a model's terms, and the corpus's score, to one score. `tools/fit_lm.py` fits the weights.
+
+A pair's *fit* is a weighted sum of its standardised terms. An item with no other participant
+scores a weighted sum of that fit and the corpus's score. With other participants, the score is
+the soft minimum of two weighted sums, of which only one sees the context's terms:
+
+    score = -ln(exp(-in_context) + exp(-ceiling))
+
+So a noun that is related to the agent cannot rise above what the verb allows it.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from .events import Event
+from .source import ModelSource
+from .terms import CONTEXT, Array, Terms
+
+FOLDER = Path(__file__).with_name("fitted")
+# For each frame and for the context: the means of its terms, then their standard deviations.
+Scales = Mapping[str, Array]
+
+
+@dataclass(frozen=True)
+class Features:
+    """A row for each event. Where no noun is given, `given_fit` and `context` are 0."""
+
+    fit: Array
+    given_fit: Array  # the mean fit of the given nouns to their roles
+    context: Array
+    has_context: Array
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Weights that turn features into scores."""
+
+    alone: Array  # of 1, the corpus's score and the fit
+    ceiling: Array  # of those, and the given nouns' fit
+    in_context: Array  # of those, and the context's terms
+
+    def scores(self, features: Features, corpus: Array | float = 0.0) -> Array:
+        """The score of each event, on the logit scale of `rating_estimate`."""
+        ones = np.ones(len(features.fit))
+        columns = np.column_stack(
+            [ones, ones * corpus, features.fit, features.given_fit, features.context]
+        )
+        alone, ceiling, in_context = (
+            columns[:, : len(weights)] @ weights
+            for weights in (self.alone, self.ceiling, self.in_context)
+        )
+        with np.errstate(invalid="ignore"):  # NaN stands for a missing score
+            soft_minimum = -np.logaddexp(-ceiling, -in_context)
+        return np.asarray(np.where(features.has_context, soft_minimum, alone))
+
+
+@dataclass(frozen=True)
+class Weights:
+    """All that was fitted for one model."""
+
+    model: str
+    weights_digest: str
+    scales: Scales
+    of_frame: Mapping[str, Array]  # the intercept, then a weight for each term
+    lm: Mixture  # with no weight on the corpus's score
+    combined: Mixture
+
+    @staticmethod
+    def read(file: Path) -> "Weights":
+        """Read what the fitter wrote."""
+        data = json.loads(file.read_bytes())
+        scales, of_frame, lm, combined = (
+            {name: np.array(values) for name, values in data[part].items()}
+            for part in ("scales", "of_frame", "lm", "combined")
+        )
+        identity = data["model"], data["weights_digest"]
+        return Weights(*identity, scales, of_frame, Mixture(**lm), Mixture(**combined))
+
+
+@cache
+def weights_for(source: ModelSource) -> Weights:
+    """The weights fitted for this model, or else those that serve all models of its kind."""
+    fitted = {file.stem: Weights.read(file) for file in FOLDER.glob("*.json")}
+    own = [one for one in fitted.values() if one.weights_digest == source.weights_digest]
+    return own[0] if own else fitted["masked" if source.masked else "causal"]
+
+
+def scales_of(anchors: Terms) -> Scales:
+    """The mean and the standard deviation of each term on the fixed items."""
+    return {
+        name: np.array([np.nanmean(rows, axis=0), np.nanstd(rows, axis=0) + 1e-6])
+        for name, rows in anchors.by_group().items()
+    }
+
+
+def standardised(values: Array, scale: Array) -> Array:
+    """Terms as z-scores."""
+    result: Array = (values - scale[0]) / scale[1]
+    return result
+
+
+def features_of(
+    events: Sequence[Event], terms: Terms, scales: Scales, of_frame: Mapping[str, Array]
+) -> Features:
+    """Reduce each pair's terms to its fit, and standardise the context's terms."""
+    fit = {}
+    for (verb, one), values in terms.of_pair.items():
+        weights = of_frame[one.frame]
+        fit[verb, one] = weights[0] + standardised(values, scales[one.frame]) @ weights[1:]
+    given_fit, context = np.zeros(len(events)), np.zeros((len(events), scales[CONTEXT].shape[1]))
+    for row, event in enumerate(events):
+        if event.given:
+            given_fit[row] = np.mean([fit[event.verb, one] for one in event.given])
+            context[row] = standardised(terms.of_context[event], scales[CONTEXT])
+    own_fit = np.array([fit[event.verb, event.candidate] for event in events])
+    return Features(own_fit, given_fit, context, np.array([bool(e.given) for e in events], bool))
+
+
+def rating_estimate(score: Array) -> Array:
+    """The score on the field's scale of 1 to 7: 1 + 6 / (1 + exp(-score))."""
+    result: Array = 4 + 3 * np.tanh(score / 2)
+    return result
