@@ -1,6 +1,8 @@
 """Finding and rearranging the columns of a sheet of ratings."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -26,7 +28,7 @@ NO_LABEL = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "undef
 
 def squashed(name: str) -> str:
     """One spelling for `ResponseId`, `Response ID` and `response_id`."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def find_column(sheet: Sheet, *names: str) -> str | None:
@@ -54,9 +56,25 @@ def listed(names: Iterable[str], most: int = 20) -> str:
 
 
 def labels(cells: Sequence[str]) -> list[str]:
-    """`1.0` beside `1` is the same label: pandas writes it so in a column that has a gap."""
-    whole = {f"{cell}.0": cell for cell in set(cells) if cell.lstrip("-").isdigit()}
-    return [whole.get(cell, cell) for cell in cells]
+    """The cells, with the commonest spelling of each label in place of its other spellings.
+
+    `Good` and `good.` are `good`. `1.0` is `1`, as pandas writes it in a column that has a gap.
+    """
+    spellings: dict[str, str] = {}
+    usual = {
+        cell: spellings.setdefault(_label_key(cell), cell)
+        for cell, _ in Counter(cells).most_common()
+    }
+    return [usual[cell] for cell in cells]
+
+
+def _label_key(cell: str) -> str:
+    text = re.sub(r"^(-?[0-9]+)\.0$", r"\1", unicodedata.normalize("NFKC", cell))
+    # In `AB`, `Ab`, `aB` and `ab`, and in a platform's ids, letter case has a meaning.
+    is_code = len(text) <= 2 and text.isalpha()
+    if is_code or cell in NO_LABEL or text not in (text.lower(), text.upper(), text.capitalize()):
+        return text
+    return text.casefold().removesuffix(".") or text
 
 
 def with_cells(sheet: Sheet, cells: Mapping[str, list[str]]) -> Sheet:

@@ -84,7 +84,7 @@ def _choices(sheet: Sheet, visits: list[str], notes: list[str]) -> list[int]:
     def column(name: str) -> list[str] | None:
         return sheet.cells.get(find_column(sheet, name) or "")
 
-    rows = [row for row, cell in enumerate(column("parameter") or ()) if cell.lower() == "choice"]
+    rows = [row for row, cell in enumerate(column("parameter") or ()) if squashed(cell) == "choice"]
     if not rows:
         message = "no row has the parameter Choice. Collect ratings with newScale(...).log()."
         raise InputError(sheet.source, None, message)

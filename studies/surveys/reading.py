@@ -10,10 +10,11 @@ from ...stimuli.sheets.grids import Row, read_file, read_grid
 from ...stimuli.sheets.sheet import Sheet, shape_sheet
 from . import jspsych, mturk, pcibex, wide
 from .answers import Scale
-from .columns import NO_LABEL, PLATFORM_IDS, QUESTION, USUAL_NAMES, find_column, squashed
+from .columns import NO_LABEL, PLATFORM_IDS, QUESTION, USUAL_NAMES, find_column, leave_out, squashed
 from .item_sheet import ItemSheet
 
 _FEWEST_QUESTIONS = 3
+_TOTALS = {"total", "totals", "sum", "mean", "average"}
 
 
 def read_answers(
@@ -32,6 +33,9 @@ def read_answers(
     elif jspsych.is_jspsych(sheet, names["rating"]):
         sheet = jspsych.from_jspsych(sheet, names["rating"], scale, notes)
     rater = find_column(sheet, names["rater"]) if names["rater"] else rater_column(sheet)
+    if rater:
+        is_total = [squashed(cell) in _TOTALS for cell in sheet.cells[rater]]
+        sheet = leave_out(sheet, is_total, "Totals and means in place of a rater's answers", notes)
     if not names["rating"] and _is_wide(sheet, rater, items):
         named = items.among(sheet.cells) if items else []
         sheet = wide.from_wide(sheet, rater, scale, named, notes)

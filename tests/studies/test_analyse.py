@@ -149,7 +149,7 @@ def test_a_fit_that_did_not_converge_says_so(sheet, monkeypatch, caplog):
         (lambda s: s.assign(rating=s.rating.mask(s.index == 4)), "left out: 1, from line 5"),
         (lambda s: s.assign(rating=s.rating.mask(s.index == 4, 99)), "99 on line 5 lies far"),
         (lambda s: pd.concat([s, s[:1]]), "line 97, after line 1"),
-        (lambda s: s.assign(condition=s.condition.mask(s.index < 2, "Odd")), "only in case"),
+        (lambda s: s.assign(condition=s.condition.mask(s.index < 2, "oDD")), "only in case"),
         (lambda s: s.drop(columns="condition"), "nothing is tested"),
         (lambda s: s[s.rater == "r0"], "hold only for these raters: 1"),
         (lambda s: s[:2], "no ANOVA"),
@@ -235,6 +235,13 @@ def test_a_label_is_the_same_with_and_without_a_decimal_zero(sheet):
     joined = whole.astype(dict.fromkeys(labels, str))
     joined.loc[joined.index % 3 == 0, labels] += ".0"
     assert same_tests(analyse(joined), analyse(whole))
+
+
+def test_a_slip_in_letter_case_makes_no_new_level_or_rater(sheet):
+    slipped = sheet.copy()
+    slipped.loc[:1, ["rater", "condition"]] = [["R0", "Odd"], ["r0", "typical."]]
+    total = pd.DataFrame({"rater": ["Total"], "rating": [sheet.rating.sum()]})
+    assert same_tests(analyse(pd.concat([slipped, total])), analyse(sheet))
 
 
 def test_raters_with_one_rating_each_are_no_grouping(sheet):
