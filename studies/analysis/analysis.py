@@ -70,13 +70,7 @@ def analyse(
     terms = {name: _names(columns) for name, columns in terms.items()}
     if checks and max_failed_checks is None:
         max_failed_checks = 0
-    reasons = exclusions.by_checks(data, max_failed_checks, notes)
-    reasons |= exclusions.by_name(data, _names(exclude))
-    data = exclusions.without(data, reasons)
-    if min_agreement is not None:
-        stimuli = stimulus_codes(data, make_plan(data, **terms, notes=[]))
-        reasons |= exclusions.by_agreement(data, stimuli, min_agreement)
-        data = exclusions.without(data, reasons)
+    data, reasons = _exclude(data, terms, _names(exclude), max_failed_checks, min_agreement, notes)
     plan = with_references(make_plan(data, **terms, notes=notes), reference or {})
     settings: dict[str, Any] = {"slopes": slopes, "reference": reference, "scale": scale}
     settings |= {"checks": checks}
@@ -88,6 +82,23 @@ def analyse(
         page = build_report(analysis).write(output)
         log.info("Wrote %s, with its tables, figures, R script and item means beside it.", page)
     return analysis
+
+
+def _exclude(
+    ratings: Ratings,
+    terms: Mapping[str, Sequence[str]],
+    named: Sequence[str],
+    most_failed: int | None,
+    least_agreement: float | None,
+    notes: list[str],
+) -> tuple[Ratings, dict[str, str]]:
+    """The ratings that are left, and the reason for each excluded rater. Agreement comes last."""
+    reasons = exclusions.by_checks(ratings, most_failed, notes) | exclusions.by_name(ratings, named)
+    ratings = exclusions.without(ratings, reasons)
+    if least_agreement is not None:
+        stimuli = stimulus_codes(ratings, make_plan(ratings, **terms, notes=[]))
+        reasons |= exclusions.by_agreement(ratings, stimuli, least_agreement)
+    return exclusions.without(ratings, reasons), reasons
 
 
 def _check_options(reference: Any, checks: Any, most_failed: Any, least_agreement: Any) -> None:

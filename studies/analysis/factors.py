@@ -17,12 +17,15 @@ Term = tuple[int, ...]  # the positions of the factors in a main effect or an in
 
 @dataclass(frozen=True)
 class Factor:
+    """A column of conditions."""
+
     name: str
     levels: list[str]
     codes: Codes  # each row's position in `levels`, or UNDEFINED
 
     @classmethod
     def from_cells(cls, name: str, cells: Sequence[str]) -> "Factor":
+        """The factor with the cells' distinct labels as its levels, in sorted order."""
         cells = labels(cells)
         levels = sorted(set(cells) - NO_LABEL, key=_natural_order)
         positions = {level: position for position, level in enumerate(levels)}
@@ -30,6 +33,7 @@ class Factor:
 
     @property
     def defined(self) -> Mask:
+        """Which rows have a level."""
         return np.asarray(self.codes != UNDEFINED)
 
     def within(self, rows: Mask) -> "Factor":
@@ -81,6 +85,7 @@ class FactorLayout:
 
     @classmethod
     def of(cls, values: Reals, factors: Sequence[Factor], rows: Mask) -> "FactorLayout":
+        """The layout of these rows, without the factors that have one level there."""
         narrowed = (factor.within(rows) for factor in factors)
         return cls(values[rows], [factor for factor in narrowed if len(factor.levels) > 1])
 
@@ -99,8 +104,10 @@ class FactorLayout:
         return cells, cell_of_rating.ravel()
 
     def terms(self) -> list[Term]:
+        """Every main effect and interaction, the simplest first."""
         positions = range(len(self.factors))
         return [term for size in positions for term in combinations(positions, size + 1)]
 
     def name(self, term: Term) -> str:
+        """The names of a term's factors, joined by multiplication signs."""
         return " × ".join(self.factors[position].name for position in term)

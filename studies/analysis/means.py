@@ -26,6 +26,7 @@ def margin_of_error(counts: Codes, deviations: Reals) -> Reals:
 
 
 def cell_means(layout: FactorLayout) -> pa.Table:
+    """A row for each cell that has ratings: its mean, standard deviation and t interval."""
     cells, cell_of_rating = layout.cells()
     counts, means, deviations = group_means(layout.values, cell_of_rating)
     margin = margin_of_error(counts, deviations)

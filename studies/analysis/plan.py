@@ -30,6 +30,8 @@ _BOOKKEEPING |= {"length", "zipf", "rating_estimate", "pair_count", "missing", "
 
 @dataclass(frozen=True)
 class Covariate:
+    """A measurement that enters the mixed model."""
+
     column: str
     label: str
     values: Reals  # NaN where the cell is empty
@@ -37,6 +39,8 @@ class Covariate:
 
 @dataclass(frozen=True)
 class Plan:
+    """The factors and covariates to test, and the rows to test them on."""
+
     main: list[Factor]  # crossed in the ANOVA
     partial: list[Factor]  # defined for only some of `rows`, as a verb's sense is
     rows: Mask  # the experimental ratings: those with every main factor
@@ -45,9 +49,11 @@ class Plan:
 
     @property
     def factors(self) -> list[Factor]:
+        """The main factors, then the partial ones."""
         return [*self.main, *self.partial]
 
     def layout(self, ratings: Ratings, partial: Factor | None = None) -> FactorLayout:
+        """The experimental ratings by the main factors, and by a partial one if given."""
         if partial is None:
             return FactorLayout.of(ratings.values, self.main, self.rows)
         return FactorLayout.of(ratings.values, [partial, *self.main], self.rows & partial.defined)
@@ -61,6 +67,7 @@ def make_plan(
     log_covariates: Sequence[str] = (),
     notes: list[str],
 ) -> Plan:
+    """The plan for the columns named, or else for those that look like factors."""
     sheet = ratings.sheet
     paper = {} if factors else _paper_factors(sheet)
     if paper and not (covariates or log_covariates):

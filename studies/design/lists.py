@@ -9,7 +9,7 @@ import pyarrow as pa
 from ...schema.database import Database
 from ...schema.errors import InputError
 from ...stimuli.items import load_items
-from .sheet import SHEET, Row, about, with_added
+from .sheet import SHEET, Row, with_added, word_cells
 from .words import resolve_words
 
 FILLER_ITEMS_PER_LIST = 5
@@ -67,7 +67,9 @@ def read_filler_items(db: Database, source: Any) -> list[Row]:
             items.name, None, "no row has a verb and its patient, to be a filler item."
         )
     found = resolve_words(db, {text for pair in pairs for text in pair})
-    rows = (about(*words) for words in sorted((found[verb], found[noun]) for verb, noun in pairs))
+    rows = (
+        word_cells(*words) for words in sorted((found[verb], found[noun]) for verb, noun in pairs)
+    )
     return list({(row["verb"], row["filler"]): row for row in rows}.values())
 
 

@@ -32,10 +32,13 @@ class Pair:
 
     @property
     def nouns(self) -> tuple[str, str]:
+        """The frequent noun, then the rare one."""
         return self.frequent, self.rare
 
 
 class Patients:
+    """Finds good patients, with synonyms that are about `ratio` times rarer."""
+
     def __init__(self, vocabulary: StudyVocabulary, ratio: float) -> None:
         self.vocabulary, self.ratio = vocabulary, ratio
         self._synonyms: dict[str, dict[str, float]] = {}
@@ -119,7 +122,7 @@ def _typicality(seen: Attested, place: int) -> float:
 
 
 def _evidence_of_fit(seen: Attested | None) -> float:
-    """A synonym that the verb takes too is in the right sense, and the phrase is no idiom."""
+    """From 0 to 1. If the verb takes the synonym too, its sense is likely to be the right one."""
     if seen is None or seen.pmi < 1:
         return 0
     return min(0.4 + 0.3 * math.log(seen.count, 3), 1) * min(seen.pmi / 3, 1)

@@ -59,6 +59,7 @@ class Prompts:
 
 
 def participle(verb: str, forms: Forms) -> str:
+    """The verb's past participle, from its forms in the corpus or else by rule."""
     if _SAME_PARTICIPLE.fullmatch(verb):
         return verb
     present = {verb, verb + "s", verb + "es", verb[:-1] + "ies", "has"}
@@ -75,6 +76,7 @@ def participle(verb: str, forms: Forms) -> str:
 
 
 def noun_phrase(noun: str, noun_class: str | None, forms: Forms) -> str:
+    """The noun with `a` or `an`, unless it is so seldom plural that it must be a mass noun."""
     total = sum(forms.values())
     plurals = total - forms.get(noun, 0)
     if plurals < total * _MASS_BELOW.get(noun_class or "", _OTHERWISE_MASS_BELOW):

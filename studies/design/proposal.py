@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...schema.errors import OptionError, known_options
+from ...schema.notes import note
 from ...scoring.engine import Engine
 from ...scoring.prototypes.settings import PrototypeSettings
 from ...scoring.registry import prototype_settings
@@ -34,6 +35,8 @@ FEWEST_VERBS = 6
 
 @dataclass(frozen=True)
 class DesignOptions:
+    """docs/design.md explains each option."""
+
     verbs: int = 48  # of each kind
     senses: int = 3  # the fewest synsets of a polysemous verb
     ratio: float = 10  # of a patient's frequency to its synonym's
@@ -76,9 +79,9 @@ def design(engine: Engine, output: Path | None, **options: Any) -> pa.Table:
     for line in design_report.summary(design_report.matching(rows)):
         log.info("%s", line)
     if doubted := len(sheet) - sheet["note"].null_count:
-        log.warning("Items with a doubt in the column `note`: %d.", doubted)
+        note("Items with a doubt in the column `note`: %d.", doubted)
     if not edited:
-        log.warning("%s", design_report.PROPOSALS)
+        note("%s", design_report.PROPOSALS)
     return sheet
 
 
@@ -112,7 +115,7 @@ def _lists(
         fillers = design_sheet.described(engine, wordnet, usable, first_item=len(rows) + 1)
         design_lists.add_filler_items(lists, fillers, random)
     elif pool:
-        log.warning("No filler item was added: each has one of the study's own verbs.")
+        note("No filler item was added: each has one of the study's own verbs.")
     return design_lists.as_table(lists, random)
 
 

@@ -64,6 +64,7 @@ def _compare(name: str, pairs: Sequence[tuple[int | None, int | None]]) -> Row:
 
 
 def summary(matches: pa.Table) -> list[str]:
+    """A sentence for each row of the table from `matching`."""
     return [
         f"Frequency of {row['comparison']}: a median ratio of {row['median_ratio']:.2f}, from "
         f"{row['lowest_ratio']:.2f} to {row['highest_ratio']:.2f}, over {row['pairs']} pairs."
@@ -102,6 +103,7 @@ def _overview(rows: Sequence[Row]) -> pa.Table:
 
 
 def build_report(sheet: pa.Table, lists: pa.Table, provenance: Mapping[str, object]) -> Report:
+    """The report, with the items and the lists attached."""
     rows = sheet.to_pylist()
     report = Report("Items for a rating study", provenance=provenance)
     report.note(PROPOSALS)

@@ -31,12 +31,15 @@ class PatientSense:
 
 @dataclass(frozen=True)
 class TwoSenses:
+    """Two patients that bring out different senses of a verb."""
+
     first: PatientSense
     second: PatientSense
     quality: float
 
     @property
     def nouns(self) -> set[str]:
+        """Both patients, and both of their synonyms."""
         return {*self.first.pair.nouns, *self.second.pair.nouns}
 
 
@@ -61,7 +64,7 @@ def two_senses(vocabulary: StudyVocabulary, verb: str, pairs: list[Pair]) -> lis
         likeness = vocabulary.cosine(one.frequent, other.frequent)
         classes = {vocabulary.wordnet.noun_class(pair.frequent) for pair in (one, other)}
         if likeness <= _MOST_ALIKE and len(classes) == 2 and not {*one.nouns} & {*other.nouns}:
-            # A verb is only as good as its weaker half.
+            # The weaker of the two patients counts most.
             quality = min(one.quality, other.quality) + 0.25 * max(one.quality, other.quality)
             quality += min(first.match, second.match) - 0.5 * likeness / _MOST_ALIKE
             choices.append(TwoSenses(first, second, quality))

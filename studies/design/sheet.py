@@ -1,6 +1,5 @@
 """The sheet of items: its rows from the chosen verbs, or from a sheet that the user has edited."""
 
-import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ import pyarrow as pa
 from ...queries.words import frequencies
 from ...schema.database import Database
 from ...schema.errors import InputError
+from ...schema.notes import note
 from ...schema.words import normalise
 from ...scoring.engine import Engine
 from ...scoring.prototypes.settings import PrototypeSettings
@@ -21,8 +21,6 @@ from .patients import Pair
 from .prompts import Prompts
 from .verbs import MONOSEMOUS, POLYSEMOUS, Verb
 from .words import Word, resolve_words
-
-log = logging.getLogger("themafit")
 
 # The columns of SHEET; `words`, its verb and noun; and `added`, the user's own cells by column.
 Row = dict[str, Any]
@@ -48,6 +46,7 @@ _KEPT_AS_EDITED = ("prompt", "alternatives", "other_synonyms", "matched_verb", "
 
 
 def proposed_rows(matched: Sequence[tuple[Verb, Verb]]) -> list[Row]:
+    """The ten items of each pair of verbs."""
     rows: list[Row] = []
     for verbs in matched:
         for verb, other in (verbs, verbs[::-1]):
@@ -60,10 +59,13 @@ def proposed_rows(matched: Sequence[tuple[Verb, Verb]]) -> list[Row]:
             rows += _both_nouns(
                 shared | {"fit": "bad", "sense": None}, verb.bad, verb.bad_alternatives
             )
-    return [row | about(Word.of(row["verb"], "v"), Word.of(row["filler"], "n")) for row in rows]
+    return [
+        row | word_cells(Word.of(row["verb"], "v"), Word.of(row["filler"], "n")) for row in rows
+    ]
 
 
-def about(verb: Word, noun: Word) -> Row:
+def word_cells(verb: Word, noun: Word) -> Row:
+    """The cells that name an item's words."""
     return {"verb": verb.shown, "filler": noun.shown, "words": (verb, noun)}
 
 
@@ -95,7 +97,7 @@ def edited_rows(db: Database, path: str | os.PathLike[str]) -> list[Row]:
     kinds: dict[str, str] = {}
     added = [name for name in sheet.cells if name not in SHEET.names]
     for at, words in enumerate(_edited_words(db, sheet)):
-        row: Row = {name: normalise(sheet.cells[name][at]) for name in _LEVELS} | about(*words)
+        row: Row = {name: normalise(sheet.cells[name][at]) for name in _LEVELS} | word_cells(*words)
         row["added"] = {name: sheet.cells[name][at] or None for name in added}
         for name, levels in _LEVELS.items():
             if row[name] not in levels:
@@ -118,7 +120,7 @@ def _edited_words(db: Database, sheet: Sheet) -> list[tuple[Word, Word]]:
     verbs, nouns = _texts(db, sheet, "verb", "v"), _texts(db, sheet, "filler", "n")
     found = resolve_words(db, {*verbs, *nouns})
     if changed := {f"{w.typed!r} as {w.shown}" for w in found.values() if w.typed != w.shown}:
-        log.warning("%s: read %s.", sheet.source, ", ".join(sorted(changed)))
+        note("%s: read %s.", sheet.source, ", ".join(sorted(changed)))
     return [(found[verb], found[noun]) for verb, noun in zip(verbs, nouns, strict=True)]
 
 
@@ -139,6 +141,7 @@ def _texts(db: Database, sheet: Sheet, column: str, pos: str) -> list[tuple[str,
 def model_scores(
     engine: Engine, settings: PrototypeSettings, items: Sequence[tuple[str, str]]
 ) -> list[float | None]:
+    """The fit of each (verb, patient), given as lemmas."""
     return _scores(engine, settings, [(Word.of(v, "v"), Word.of(n, "n")) for v, n in items])
 
 
@@ -187,11 +190,11 @@ def scored(engine: Engine, settings: PrototypeSettings, rows: list[Row]) -> list
         if row["fit"] == "good" and score is not None:
             weakest_good[row["verb"]] = min(score, weakest_good.get(row["verb"], score))
 
-    def note(row: Row, score: float | None) -> str | None:
+    def doubt(row: Row, score: float | None) -> str | None:
         if score is None:
             return "the index cannot score this item"
         if row["fit"] == "bad" and score >= weakest_good.get(row["verb"], float("inf")):
             return "scores as high as a good patient of this verb"
         return None
 
-    return [row | {"score": s, "note": note(row, s)} for row, s in zip(rows, scores, strict=True)]
+    return [row | {"score": s, "note": doubt(row, s)} for row, s in zip(rows, scores, strict=True)]

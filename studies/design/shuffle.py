@@ -46,7 +46,7 @@ def _good_nouns(verb: Verb) -> list[str]:
 def _fit(
     vocabulary: StudyVocabulary, verb: Verb, pairs: list[Pair], scores: dict[tuple[str, str], float]
 ) -> list[float]:
-    """Every sign that a pair might suit the verb. A small corpus misses many pairs that do."""
+    """How likely each pair is to suit the verb after all, though the corpus may lack it."""
     seen, good = vocabulary.patients(verb.lemma), _good_nouns(verb)
     typical = vocabulary.top_patients(verb.lemma, CANDIDATES)
     classes = vocabulary.class_shares(verb.lemma)

@@ -19,6 +19,8 @@ _ALTERNATIVES = 4
 
 @dataclass
 class Verb:
+    """A verb of the study, with its good and bad patients."""
+
     lemma: str
     good: list[tuple[Pair, Sense]]  # one for each sense tested, in WordNet's order
     alternatives: list[Pair]
@@ -28,6 +30,7 @@ class Verb:
 
     @property
     def polysemy(self) -> str:
+        """The verb's condition: monosemous or polysemous."""
         return MONOSEMOUS if len(self.good) == 1 else POLYSEMOUS
 
 

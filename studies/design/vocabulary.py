@@ -26,6 +26,8 @@ _LEAST_NOUN_SHARE = 0.4
 
 @dataclass(frozen=True)
 class Attested:
+    """How often a noun was a verb's patient, and how strongly the two are associated."""
+
     count: int
     pmi: float
 
@@ -68,6 +70,7 @@ class StudyVocabulary:
         return self._patients[verb]
 
     def top_patients(self, verb: str, most: int) -> list[str]:
+        """The eligible nouns that are most strongly associated with the verb."""
         found = self.patients(verb).items()
         return [noun for noun, seen in found if noun in self.nouns and seen.pmi > 0][:most]
 
@@ -80,6 +83,7 @@ class StudyVocabulary:
         return {name: count / counts.total() for name, count in counts.items()}
 
     def cosines(self, noun: str, others: Sequence[str]) -> NDArray[np.float64]:
+        """The similarity of the noun to each of the others."""
         if noun not in self._cosines:
             row = self._vectors[[self._row[noun]]]
             # Few digits save memory, and hide the order in which the engine happened to sum.
@@ -87,6 +91,7 @@ class StudyVocabulary:
         return self._cosines[noun][[self._row[other] for other in others]].astype(float)
 
     def cosine(self, noun: str, other: str) -> float:
+        """The similarity of two nouns."""
         return float(self.cosines(noun, [other])[0])
 
 

@@ -11,12 +11,15 @@ from ...scoring.words.typed_words import read_typed
 
 
 class Word(NamedTuple):
+    """One word of an item, as it is shown, looked up and typed."""
+
     shown: str  # in the sheet and in prompts
     indexed: str  # what is counted and scored, as lemma-pos
     typed: str
 
     @staticmethod
     def of(lemma: str, pos: str) -> "Word":
+        """A lemma that themafit chose itself."""
         return Word(lemma, f"{lemma}-{pos}", lemma)
 
 

@@ -25,6 +25,7 @@ _METRICS = {"accuracy1": "Accuracy 1", "accuracy2": "Accuracy 2", "accuracy": "C
 
 
 def build_report(engine: Engine) -> Report:
+    """Run the paper's experiments, and set the results beside the paper's."""
     db = engine.db
     base = common.paper_settings(db, sum="raw", expected="two-way")
     models = _models(db)

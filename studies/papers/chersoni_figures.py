@@ -16,6 +16,7 @@ _PUBLISHED_K = 20
 
 
 def scores_by_condition(items: list[Row]) -> "Figure":
+    """The scores of the plausible and the implausible items, for each model."""
     figure = new_figure(7.2, 3.4)
     for axes, (dataset, labels) in zip(figure.subplots(1, 2), _CONDITIONS.items(), strict=True):
         scored = [item for item in select(items, dataset=dataset) if item["score"] is not None]
@@ -38,6 +39,7 @@ def mean_accuracy_by_k(results: list[Row], model: str) -> dict[int, float]:
 
 
 def accuracy_by_k(results: list[Row]) -> "Figure":
+    """Each model's accuracy by the number of fillers."""
     figure = new_figure(7.2, 3.4)
     axes = figure.subplots()
     axes.axhline(50, color="grey", linestyle=":", label="chance")

@@ -10,6 +10,7 @@ _FEW_FILLERS = 20
 
 
 def findings(bicknell: list[Row], chow: list[Row], k: int) -> list[Finding]:
+    """The paper's findings, judged by rows of results. `k` is the paper's number of fillers."""
     return [
         _deps_is_best(select(bicknell, k=k)),
         _beats_chance(select(bicknell, k=k)),

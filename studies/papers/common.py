@@ -21,6 +21,8 @@ _LOW_COVERAGE = 0.9
 
 @dataclass(frozen=True)
 class Finding:
+    """One of a paper's claims, and whether our results bear it out."""
+
     claim: str
     holds: bool | None = None  # None: the index covers too little to tell
     evidence: str = "Too few items have a score."
@@ -58,6 +60,7 @@ def paper_settings(db: Database, *, sum: str, expected: str) -> PrototypeSetting
 def new_report(
     title: str, db: Database, settings: PrototypeSettings, varied: Mapping[str, Any]
 ) -> Report:
+    """An empty report with its provenance. `varied` has the settings that take several values."""
     in_effect = {name: value for name, value in vars(settings).items() if value is not None}
     provenance = {
         "fingerprint": db.fingerprint,
@@ -70,6 +73,7 @@ def new_report(
 
 
 def describe_corpus(db: Database) -> str:
+    """The index's size and corpora, in words."""
     if not db.tokens:
         return f"imported {'weights, used as they are' if db.holds_weights else 'counts'}"
     names = ", ".join(overview.corpora(db)["corpus"].to_pylist())
@@ -77,6 +81,7 @@ def describe_corpus(db: Database) -> str:
 
 
 def describe_vocabulary(settings: PrototypeSettings) -> str:
+    """The frequency threshold, in words."""
     return (
         f"nouns and verbs seen at least {settings.min_count} times; "
         "rarer test words still get a vector"
@@ -84,6 +89,7 @@ def describe_vocabulary(settings: PrototypeSettings) -> str:
 
 
 def add_differences(report: Report, rows: Iterable[tuple[str, str, str]]) -> None:
+    """Add a table of (aspect, the paper's way, our way)."""
     report.heading("How this differs from the paper")
     names = ("aspect", "the paper", "here")
     table = pa.Table.from_pylist([dict(zip(names, row, strict=True)) for row in rows])
@@ -91,6 +97,7 @@ def add_differences(report: Report, rows: Iterable[tuple[str, str, str]]) -> Non
 
 
 def add_findings(report: Report, findings: Iterable[Finding]) -> None:
+    """Add a table with a verdict on each finding."""
     report.heading("Findings")
     rows = [
         {"the paper's finding": f.claim, "holds here": f.verdict, "evidence": f.evidence}
@@ -106,6 +113,7 @@ def add_findings(report: Report, findings: Iterable[Finding]) -> None:
 
 
 def note_coverage(report: Report, results: Iterable[Row]) -> None:
+    """Add a note if the index could score under 90% of some set's items."""
     worst = min(results, key=lambda row: row["covered"] / row["items"])
     if worst["covered"] < _LOW_COVERAGE * worst["items"]:
         report.note(
@@ -116,20 +124,24 @@ def note_coverage(report: Report, results: Iterable[Row]) -> None:
 
 
 def select(rows: Iterable[Row], **wanted: Any) -> list[Row]:
+    """The rows that have all of the wanted values."""
     return [row for row in rows if all(row[name] == value for name, value in wanted.items())]
 
 
 def all_scored(rows: Iterable[Row]) -> bool:
+    """Whether every row of results has a value."""
     return all(row["value"] is not None for row in rows)
 
 
 def interval(low: float | None, high: float | None, digits: int, scale: int = 1) -> str | None:
+    """An interval as text, or None if there is none."""
     if low is None or high is None:
         return None
     return f"{low * scale:z.{digits}f} to {high * scale:z.{digits}f}"
 
 
 def attach_results(report: Report, results: Sequence[pa.Table], scores: Sequence[pa.Table]) -> None:
+    """Save every result and every item's score beside the report."""
     report.attach("results.csv", pa.concat_tables(results, promote_options="default"))
     report.attach("scores.csv", pa.concat_tables(scores, promote_options="default"))
     report.paragraph(

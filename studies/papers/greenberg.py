@@ -22,6 +22,7 @@ from .greenberg_findings import METHODS, findings
 
 
 def build_report(engine: Engine) -> Report:
+    """Run the paper's experiments, and set the results beside the paper's."""
     db = engine.db
     base = common.paper_settings(db, sum="unit", expected="three-way")
     clustering = replace(base, method="kclusters")

@@ -16,6 +16,7 @@ _USUAL_CLUSTERS = range(6, 10)
 def findings(
     experimental: list[Row], by_type: list[Row], cluster_counts: list[int]
 ) -> list[Finding]:
+    """The paper's findings, judged by rows of results and each verb's number of clusters."""
     polysemous, monosemous = (select(by_type, group=g) for g in ("polysemous", "monosemous"))
     return [
         _beat_centroid(experimental, "the experimental items"),
