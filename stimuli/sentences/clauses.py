@@ -60,6 +60,8 @@ def find_clauses(trees: Sequence[Tree], scheme: str, language: str) -> list[Clau
 def main_clause(tree: Tree, clauses: Clauses) -> Clause | None:
     """The clause that says what happens: in "He tried to lift it", that of "lift"."""
     verb = tree.root
+    if tree.is_cut_off and verb.is_noun:  # the ball that the boy kicked
+        verb = tree.child(verb, "relcl", "acl") or verb
     if verb.lemma == "be":  # a cleft
         focus, subject = tree.child(verb, "attr"), tree.child(verb, "nsubj", "expl")
         if focus and subject and subject.lower in ("it", "that", "this", "there"):

@@ -29,12 +29,15 @@ DOUBLE_OBJECT_VERBS = _listed("double_object_verbs")
 TRANSFER_VERBS = DOUBLE_OBJECT_VERBS | _listed("other_transfer_verbs")
 PREPOSITIONAL_VERBS = _listed("prepositional_verbs")
 PHASE_VERBS = _listed("phase_verbs")
+_NO_PAST_FORMS = ("feed", "seed", "rent")  # the dictionary has them under fee, see and rend
 _UNCHANGING_VERBS = _listed("unchanging_verbs")
 
 
 @lru_cache(CACHED_WORDS)
 def _lemmas(form: str) -> dict[str, list[str]]:
     found = {name: english_lemmas(form, pos) for name, pos in _PARTS_OF_SPEECH.items()}
+    if form in _NO_PAST_FORMS:
+        found["VERB"] = [form]
     return {name: lemmas for name, lemmas in found.items() if lemmas}
 
 

@@ -12,6 +12,8 @@ from .phrases import noun_text, quantified_noun, verb_text
 from .records import VERB, Event
 from .tree import AUXILIARIES, Token, Tree
 
+_PATIENT = "patient"
+
 
 @dataclass(frozen=True)
 class ParsedSentence:
@@ -25,7 +27,10 @@ class ParsedSentence:
         """The main clause with all its participants."""
         clause = main_clause(self.tree, self.clauses)
         if clause is None:
-            return self._failed("the main clause has no verb other than 'be'", None)
+            is_be = self.tree.root.lemma == "be"
+            return self._failed(
+                "the main verb is 'be', which has no roles" if is_be else "no main verb was found"
+            )
         event = self._event(clause, None)
         event.slot = EVENT
         others = self.tree.children(clause.verb, "ccomp", "conj")
@@ -41,16 +46,14 @@ class ParsedSentence:
         word, checks = self._scored_word(region)
         clause = self.clauses.get(word.place) or self._clause_of(word)
         if clause is None:
-            return self._failed(_why_unscored(self.tree, word), word)
+            return self._failed(_why_unscored(self.tree, word))
         event = self._event(clause, word)
         event.checks[:0] = checks
-        if not event.slot:
-            return self._failed(_why_unscored(self.tree, word), word)
         if len(event.words) == 1:
             event.failure = f"no verb or participant of its event comes before {word.text!r}"
         return event
 
-    def _failed(self, reason: str, word: Token | None) -> Event:
+    def _failed(self, reason: str) -> Event:
         doubts = [f"doubtful parse: {cause}" for _, cause in self.tree.faults[:1]]
         return Event(checks=doubts, failure=reason)
 
@@ -80,34 +83,33 @@ class ParsedSentence:
         return None
 
     def _event(self, clause: Clause, critical: Token | None) -> Event:
-        """The clause's words up to the critical one."""
+        """The clause's words up to the critical one, or all of them."""
         last = len(self.tree.tokens) if critical is None else critical.place
         scored = self._participant_at(clause, critical) if critical else None
-        event, preposition = Event(), self._verb_preposition(clause, scored)
+        given = [p for p in clause.participants if p.noun.place < last and p is not scored]
+        given = sorted((p for p in given if not _is_adverbial(p)), key=lambda p: p.noun.place)
+        event = Event()
+        preposition = self._verb_preposition(clause, [*given, *filter(None, [scored])])
         if clause.verb.place <= last:
             particle_limit = len(self.tree.tokens) if critical is clause.verb else last
             event.words[VERB] = verb_text(self.tree, clause, preposition, particle_limit)
             event.places[VERB] = clause.verb.place
-            event.slot = VERB if critical is clause.verb else ""
-        given = [each for each in clause.participants if each.noun.place < last]
-        for participant in [*([scored] if scored else []), *sorted(given, key=_place)]:
+        if critical is clause.verb:
+            event.slot = VERB
+        elif scored and critical:
+            event.slot = self._slot(clause, scored, preposition)
+            self._put(event, event.slot, scored, critical)
+        for participant in given:
             slot = self._slot(clause, participant, preposition)
             if participant.relation == "iobj" and critical is clause.verb and not clause.passive:
-                slot = self.role_of["obj"]  # until an object follows, a reader takes it for that
+                slot = _PATIENT  # until an object follows, a reader takes it for that
                 event.checks.append(f"later words make {participant.noun.text!r} the recipient")
-            if participant is scored and critical and not event.slot:
-                event.slot = slot
-                self._put(event, slot, participant, critical)
-            elif participant is scored or slot == event.slot or _is_adverbial(participant):
-                continue
-            elif slot in event.words:
-                left_out = participant.noun.text
-                event.checks.append(
-                    f"{left_out!r} is left out, as the {slot} is {event.words[slot]!r}"
-                )
-            else:
+            if slot not in event.words:
                 noun = quantified_noun(self.tree, participant.noun)
                 self._put(event, slot, participant, noun if noun.place < last else participant.noun)
+            elif slot != event.slot:
+                left_out, kept = participant.noun.text, event.words[slot]
+                event.checks.append(f"{left_out!r} is left out, as the {slot} is {kept!r}")
         event.checks += clause_doubts(self.tree, clause, critical, event.places)
         return event
 
@@ -115,13 +117,13 @@ class ParsedSentence:
         event.words[slot], event.places[slot] = noun_text(self.tree, noun), noun.place
         event.checks += noun_doubts(self.tree, participant.noun, noun)
 
-    def _verb_preposition(self, clause: Clause, scored: Participant | None) -> str:
+    def _verb_preposition(self, clause: Clause, participants: list[Participant]) -> str:
         """The "for" of "waited for the bus", whose noun is the patient."""
         if clause.passive and (stranded := stranded_preposition(self.tree, clause.verb)):
             return stranded.lower if stranded.label != "agent" else ""
         if clause.nouns("obj"):
             return ""
-        for participant in clause.participants:
+        for participant in participants:
             preposition = participant.relation.removeprefix("obl:")
             listed = f"{clause.word.removesuffix('-v')} {preposition}" in PREPOSITIONAL_VERBS
             if listed and not _is_adverbial(participant):
@@ -131,16 +133,12 @@ class ParsedSentence:
     def _slot(self, clause: Clause, participant: Participant, verb_preposition: str) -> str:
         relation = participant.relation
         if relation == f"obl:{verb_preposition}":
-            return self.role_of["obj"]
+            return _PATIENT
         role = self.role_of.get(relation, relation)
         is_goal = relation == "obl:to" and clause.verb.lemma not in TRANSFER_VERBS
         if (role == "recipient" and is_goal) or _is_adverbial(participant):
             return relation
         return role
-
-
-def _place(participant: Participant) -> int:
-    return participant.noun.place
 
 
 def _is_adverbial(participant: Participant) -> bool:

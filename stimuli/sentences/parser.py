@@ -63,10 +63,8 @@ class Parser:
         trees = {}
         for sentence, tree in zip(distinct, self._run(map(self._tokenise, distinct)), strict=True):
             trees[sentence] = tree
-            if sentence.endswith(("...", "…")) or not sentence.endswith((".", "?", "!", '"')):
-                tree.tokens[-1].start = (
-                    NOWHERE if tree.tokens[-1].text == "." else tree.tokens[-1].start
-                )
+            if _breaks_off(sentence) and tree.tokens[-1].text == ".":
+                tree.tokens[-1].start = NOWHERE
             meter.advance(1)
         if self.language == "en":
             self._repair(trees, conditions)
@@ -86,9 +84,12 @@ class Parser:
         for sentence in _faulty(trees):
             others = [trees[other] for other in alike.get(sentence, ())]
             trees[sentence] = borrow_structure(trees[sentence], others)
-        self._try_again(trees, _faulty(trees), further_attempts)
+        guessed = _faulty(trees)
+        self._try_again(trees, guessed, further_attempts)
         for sentence in in_conflict(trees, alike):
             trees[sentence].faults.append((0, "a like sentence was parsed in another way"))
+        for sentence in guessed:
+            trees[sentence].faults = trees[sentence].faults or [(0, "its structure is a guess")]
 
     def _try_again(
         self,
@@ -128,11 +129,16 @@ class Parser:
         return map(_tree, self._model.pipe(map(_as_one_sentence, documents), batch_size=256))
 
 
+def _breaks_off(sentence: str) -> bool:
+    return sentence.endswith(("...", "…")) or not sentence.endswith((".", "?", "!", '"'))
+
+
 def _usual_case(sentence: str) -> str:
     """Capitals that only draw the eye would make names of words. The length stays the same."""
-    lowered = (
-        sentence.lower() if sentence.isupper() else _SHOUTED.sub(lambda m: m[0].lower(), sentence)
-    )
+    if sentence.isupper() or (sentence.istitle() and sentence.count(" ") > 2):
+        lowered = sentence.lower()
+    else:
+        lowered = _SHOUTED.sub(lambda word: word[0].lower(), sentence)
     usual = lowered[:1].upper() + lowered[1:]
     return usual if len(usual) == len(sentence) else sentence
 

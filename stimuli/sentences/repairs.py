@@ -23,9 +23,7 @@ def repair(tree: Tree) -> None:
             retag(token, noun_tag(token))  # the invalid, the major
     for token in tree:
         if token.pos == "VERB" and token.label not in AUXILIARIES and token.lemma != "be":
-            token.lemma = (
-                verb_lemma(token.lower, token.tag) if verb_tags(token.lower) else token.lemma
-            )
+            _settle_lemma(tree, token)
             _prefer_relative_clause(tree, token)
             _settle_infinitive(tree, token)
             _settle_voice(tree, token)
@@ -34,6 +32,13 @@ def repair(tree: Tree) -> None:
     for token in tree:
         if token.label == "prep" and tree[token.head].is_nominal:
             _attach_to_verb(tree, token)
+
+
+def _settle_lemma(tree: Tree, verb: Token) -> None:
+    if verb.lower == "lay" and tree.child(verb, "dobj"):
+        verb.lemma = "lay"  # and not the past of "lie"
+    elif verb_tags(verb.lower):
+        verb.lemma = verb_lemma(verb.lower, verb.tag)
 
 
 def _prefer_relative_clause(tree: Tree, verb: Token) -> None:

@@ -40,7 +40,7 @@ def find_rows(
     groups = _conditions(items, len(stimuli))
     related = [[texts[row][-1] for row in group if texts[row]] for group in groups]
     trees = parser.parse([text for some in texts for text in some], related, progress)
-    role_of = {relation: role for role, some in relations.items() for relation in some}
+    role_of = {relation: role for role, some in reversed([*relations.items()]) for relation in some}
     clauses = find_clauses(list(trees.values()), parser.scheme, parser.language)
     parsed = {
         text: ParsedSentence(tree, found, role_of)

@@ -62,6 +62,8 @@ def correct_tags(tree: Tree) -> bool:
         tag = _in_noun_phrase(tree, token) or _after_auxiliary(tree, token)
         tag = tag or _after_subject(tree, token)
         tag = tag or _as_common_noun(tree, token)
+        if token.pos == "AUX" and token.tag[0] == "V" and token.lemma not in ("get", "need"):
+            tag, token.tag = token.tag, ""  # the real auxiliaries are all function words
         if tag and tag != token.tag:
             retag(token, tag)
             changed = True
