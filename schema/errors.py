@@ -1,9 +1,19 @@
 """The failures that users can expect. Each message says what failed and what to do next."""
 
+import errno
 import inspect
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
+
+MORE_MEMORY = "Close other programs, or raise the limit that `ulimit -v` or your job sets."
+_OUT_OF_MEMORY = (
+    "can't start new thread",
+    "launch worker thread",
+    "bad_alloc",
+    "failed to map",
+    "not enough memory",
+)
 
 
 class ThemafitError(Exception):
@@ -36,6 +46,17 @@ class UnknownWordError(ThemafitError):
 
 class OptionError(ThemafitError):
     """An option has a value that cannot be used."""
+
+
+def is_out_of_memory(error: BaseException | None) -> bool:
+    """Tell whether an error, or its cause, is some library's way to say 'out of memory'."""
+    return error is not None and (
+        isinstance(error, MemoryError)
+        or getattr(error, "errno", None) == errno.ENOMEM
+        or type(error).__name__ == "OutOfMemoryException"  # DuckDB's
+        or (not isinstance(error, ThemafitError) and any(s in str(error) for s in _OUT_OF_MEMORY))
+        or is_out_of_memory(error.__cause__ or error.__context__)
+    )
 
 
 def check_choice(what: str, value: str, choices: Collection[str]) -> None:

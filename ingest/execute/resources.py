@@ -1,13 +1,12 @@
 """How many workers, and how much text each takes at once, within the memory allowed."""
 
-import errno
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ...schema.errors import OptionError, ThemafitError
+from ...schema.errors import MORE_MEMORY, OptionError, ThemafitError, is_out_of_memory
 
 MB = 10**6
 RESERVED = 300 * MB  # Python, its libraries, and a merge's vocabulary
@@ -17,7 +16,6 @@ LARGEST_BATCH, LARGEST_PART = 1 << 26, 800_000
 LARGEST_VOCABULARY = 4000 * MB  # an Arrow array holds 2 GB of text
 MEMORY_PER_BATCH_BYTE, MEMORY_PER_PART_ROW = 12, 400
 
-_OUT_OF_MEMORY = re.compile("can't start new thread|launch worker thread|bad_alloc|failed to map")
 _SIZE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:([KMGTP])(i?)B?|B|bytes)\s*", re.IGNORECASE)
 
 
@@ -86,27 +84,15 @@ def plan_budget(workers: int | None, memory: int | str | None, usual: int | None
     return Budget(memory, workers, batch, min(LARGEST_PART, share // MEMORY_PER_PART_ROW))
 
 
-def _is_out_of_memory(error: BaseException | None) -> bool:
-    """Tell whether an error, or its cause, is some library's way to say 'out of memory'."""
-    return error is not None and (
-        isinstance(error, MemoryError)
-        or getattr(error, "errno", None) == errno.ENOMEM
-        or type(error).__name__ == "OutOfMemoryException"  # DuckDB's
-        or (not isinstance(error, ThemafitError) and bool(_OUT_OF_MEMORY.search(str(error))))
-        or _is_out_of_memory(error.__cause__ or error.__context__)
-    )
-
-
 @contextmanager
 def explaining_memory(budget: Budget) -> Iterator[None]:
     """Turn any failure to get memory into an `OutOfMemoryError` with a remedy."""
     try:
         yield
     except Exception as error:
-        if not _is_out_of_memory(error):
+        if not is_out_of_memory(error):
             raise
-        smaller = max(LEAST_MEMORY, min(budget.memory // 2, 1000 * MB)) // MB
-        remedy = "Close other programs, or raise the limit that `ulimit -v` or your job sets."
+        remedy = MORE_MEMORY
         if budget.memory > LEAST_MEMORY:
-            remedy = f"Run the same command with --memory {smaller}MB --workers 1."
+            remedy = f"Run the same command with less, such as --memory {LEAST_MEMORY // MB}MB."
         raise OutOfMemoryError(f"out of memory. Nothing was lost. {remedy}") from error

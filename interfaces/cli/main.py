@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from ...schema.errors import ThemafitError
+from ...schema.errors import MORE_MEMORY, ThemafitError, is_out_of_memory
 from ...schema.manifest import VERSION
 from ...schema.words import printable
 from .startup import prepare_process
@@ -109,8 +109,10 @@ class _Commands(click.Group):
             raise click.ClickException(_for_terminal(str(error))) from error
         except OSError as error:
             raise click.ClickException(_for_terminal(_describe(error))) from error
-        except MemoryError as error:
-            raise click.ClickException("out of memory. For `ingest`, lower --memory.") from error
+        except Exception as error:
+            if is_out_of_memory(error):
+                raise click.ClickException(f"out of memory. {MORE_MEMORY}") from error
+            raise
         except KeyboardInterrupt:
             click.echo("\nInterrupted. The index is at its last commit.", err=True)
             ctx.exit(130)

@@ -58,6 +58,7 @@ def fail_with(error):
         ("read.files._Streams.readinto", zlib.error("Can't allocate memory for decompression")),
         ("execute.batches.read_block", pa.ArrowMemoryError("malloc of size 64 failed")),
         ("execute.workers.ThreadPoolExecutor", RuntimeError("can't start new thread")),
+        ("store.publishing.write_segment", OSError("ZSTD failed: not enough memory")),
         ("store.publishing.write_segment", OSError(errno.ENOMEM, "Cannot allocate memory")),
     ],
 )
@@ -66,7 +67,7 @@ def test_running_out_of_memory_says_so(tmp_path, monkeypatch, place, error):
     monkeypatch.setattr(f"themafit.ingest.{place}", fail_with(error))
     message = run("ingest", tmp_path / "index", corpus, "--memory", "1600MB").stderr
     assert "out of memory" in message
-    assert "--memory 800MB" in message
+    assert "--memory 450MB" in message
     assert "ulimit" in run("ingest", tmp_path / "index", corpus, "--memory", "450MB").stderr
 
 
@@ -76,4 +77,10 @@ def test_import_takes_a_memory_limit(tmp_path, monkeypatch):
     assert Index(tmp_path / "b").import_counts(table, memory="450MB").files == 1
     failure = fail_with(duckdb.OutOfMemoryException("failed to pin block"))
     monkeypatch.setattr("themafit.ingest.imports.import_tables.translate", failure)
-    assert "with --memory 450MB" in run("import", tmp_path / "c", table, "--memory", "800MB").stderr
+    assert "as --memory 450MB" in run("import", tmp_path / "c", table, "--memory", "800MB").stderr
+
+
+def test_a_library_that_cannot_start_for_lack_of_memory_gives_no_traceback(tmp_path, monkeypatch):
+    monkeypatch.setattr(duckdb, "connect", fail_with(duckdb.OutOfMemoryException("Allocation")))
+    result = run("ingest", tmp_path / "index", write(tmp_path / "a", new_words(0, 1)))
+    assert "out of memory. Close other programs" in result.stderr
