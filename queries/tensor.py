@@ -10,9 +10,7 @@ import pyarrow as pa
 
 from ..schema.database import Database
 from ..schema.words import INVERSE
-
-# From this word up to, but without, that one. None leaves the end open.
-Span = tuple[str, str | None]
+from .alphabet import Span
 
 _NUMBERED = """
 {name} AS MATERIALIZED (

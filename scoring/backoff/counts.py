@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...queries import tensor
+from ...queries.alphabet import Span, alphabet_spans
 from ...schema.database import Database
 from ..cache import Arrays
 from .arrays import Array
@@ -18,14 +19,6 @@ MOST_RELATIONS = 30_000  # their numbers are kept in 16 bits
 LINKS_PER_QUERY = 12_000_000
 
 
-def _spans(words: Sequence[str], links: Array) -> list[tensor.Span]:
-    """Stretches of the alphabet that the engine can sum without much memory."""
-    order = sorted(range(len(words)), key=words.__getitem__)
-    part = np.cumsum(links[order]) // LINKS_PER_QUERY
-    bounds = [words[order[at + 1]] for at in np.flatnonzero(np.diff(part))]
-    return list(zip(["", *bounds], [*bounds, None], strict=True))
-
-
 def _select(cells: Cells, which: Array) -> Cells:
     return {name: column[which] for name, column in cells.items()}
 
@@ -34,9 +27,7 @@ def _joined(parts: Sequence[Cells]) -> Cells:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def _gather(
-    fetch: Callable[[tensor.Span], pa.Table], spans: Sequence[tensor.Span], most: int
-) -> Cells:
+def _gather(fetch: Callable[[Span], pa.Table], spans: Sequence[Span], most: int) -> Cells:
     """All cells above the lowest count that leaves at most `most`, however they were fetched."""
     parts: list[Cells] = []
     floor = 0.0
@@ -72,7 +63,7 @@ def fetch_counts(db: Database, most_words: Mapping[str, int]) -> Arrays:
     words, links = vocabulary["word"].to_pylist(), vocabulary["links"].to_numpy()
     relations = tensor.commonest_relations(db)[:MOST_RELATIONS]
     parts_of_speech = vocabulary["pos"].to_pylist()
-    spans = _spans(words, links)
+    spans = alphabet_spans(zip(words, links.tolist(), strict=True), LINKS_PER_QUERY)
     triples = _gather(partial(tensor.triple_cells, db, words, relations), spans, MOST_TRIPLES)
     windows = _gather(partial(tensor.window_cells, db, words), spans, MOST_WINDOWS)
     pairs = _gather(partial(tensor.coargument_cells, db, words), spans, MOST_COARGUMENTS)

@@ -12,7 +12,8 @@ from ...schema.database import Database
 from ...schema.progress import Meter
 from ..cache import Arrays
 from ..vectors.pretrained import Pretrained
-from ..vectors.space import reciprocal, row_norms, truncated_svd
+from ..vectors.space import reciprocal, row_norms
+from ..vectors.svd import project_by_svd
 from . import classes
 from .arrays import Array, CountMatrix, from_bytes, ridge, to_bytes, unit, unit_parts
 from .counts import fetch_counts
@@ -83,14 +84,8 @@ def _embed(matrix: Any, space: str, links: Array, out: Array) -> None:
     _weigh(matrix)
     if not matrix.nnz:
         return
-    frequent = matrix[np.argsort(-links, kind="stable")[:BASIS_WORDS]]
-    basis, values = truncated_svd(frequent, out.shape[1])
-    # X V S^(p - 1), which for the frequent words is U S^p.
-    usable = np.where(values > values[0] * 1e-2, values, 0)
-    basis *= reciprocal(usable ** (2 - SINGULAR_POWER[space])).astype(np.float32)
-    for start in range(0, basis.shape[1], 100):
-        part = basis[:, start : start + 100]
-        out[:, start : start + part.shape[1]] = matrix @ (frequent.T @ part)
+    frequent = np.argsort(-links, kind="stable")[:BASIS_WORDS]
+    project_by_svd(matrix, frequent, out, power=SINGULAR_POWER[space], cutoff=1e-2)
     out[:] = unit(out)
 
 

@@ -20,7 +20,6 @@ from .. import cache
 from ..engine import Engine
 from ..prototypes.settings import PrototypeSettings
 from .svd import project_by_svd
-from .svd import truncated_svd as truncated_svd
 
 Array = NDArray[Any]
 # For more words than this, it pays to build the whole space and keep it.
