@@ -67,6 +67,10 @@ def test_a_cluster_that_loses_a_worker_counts_as_one_machine_does(cluster, tmp_p
     assert killed_at[0] < ("Counting", 0.5)
     assert counts(remote) == counts(local)
     assert remote.info()["fingerprint"] == local.info()["fingerprint"]
+    text = "SELECT document, line, text FROM sentences ORDER BY ALL"
+    assert remote.sql(text) == local.sql(text)
+    subset = remote.subset(tmp_path / "subset", "true", scheduler=address)
+    assert (counts(subset), subset.sql(text)) == (counts(local), local.sql(text))
 
     bad = write(tmp_path / "bad.conllu", large[:9000] + b"\xff")
     assert "bad.conllu:" in run("ingest", tmp_path / "other", bad, "--scheduler", address).stderr

@@ -14,14 +14,14 @@ import sys
 import time
 
 import pytest
-from corpora import assert_no_spare_segments, conllu, counts, random_events, run, write
+from corpora import assert_no_spare_segments, conllu, counts, random_events, rows, run, write
 
 from themafit import Index
 
 # The command line, with batches so small that a little text takes many steps.
 SMALL_STEPS = """
 import sys
-from themafit.cli.main import cli
+from themafit.interfaces.cli.main import cli
 from themafit.ingest import pipeline
 from themafit.ingest.execute import resources
 resources.LARGEST_BATCH, resources.LARGEST_PART = 30_000, 3000
@@ -47,7 +47,7 @@ def scene(tmp_path_factory):
 def start(*arguments):
     command = [sys.executable, "-c", SMALL_STEPS, *map(str, arguments)]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-    process.stdout.readline()
+    assert process.stdout.readline() == "ready\n", process.stderr.read()
     return process
 
 
@@ -56,8 +56,14 @@ def assert_recovers(path, scene):
     index = Index(path)
     assert counts(index) in (before, after)
     assert not len(index.verify())
+    assert rows(index, "SELECT count(*) FROM sentences") == rows(
+        index, "SELECT sentences FROM corpora"
+    )
     index.ingest(new, workers=2, memory="1GB")
     assert counts(index) == after
+    assert rows(index, "SELECT count(*) FROM stored_occurrences") == [
+        (sum(t[3] for t in after["triples"]),)
+    ]
     (info,) = index.info().to_pylist()
     assert info["status"] == "complete"
     assert_no_spare_segments(index)

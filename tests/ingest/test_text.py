@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from themafit import Index, OptionError, QueryError, StoreError
 from themafit.schema.catalog import written
+from themafit.schema.manifest import RULES_VERSION
 
 PASSIVE = (
     "The/DT/2/det bread/NN/4/nsubj:pass was=be/VBD/4/aux:pass cut/VBN/0/root "
@@ -246,3 +247,15 @@ def test_no_export_holds_text_unless_asked(build, tmp_path):
     assert not any(word in name for name in names for word in ("sentence", "document", "event"))
     index.export(tmp_path / "asked.parquet", tables="sentences")
     assert pq.read_table(tmp_path / "asked.parquet").num_rows == 3
+
+
+def test_corpora_of_other_rules_or_without_text_are_named(build, tmp_path, monkeypatch, caplog):
+    index = build(STORY, corpus="new")
+    monkeypatch.setattr("themafit.ingest.pipeline.RULES_VERSION", 1)
+    index.ingest(write(tmp_path / "old", conllu(ONE)), corpus="old", text=False)
+    scored = index.score([{"verb": "cut", "role": "patient", "filler": "bread"}], method="centroid")
+    assert f"rules=new:{RULES_VERSION},old:1 " in scored["provenance"][0].as_py()
+    for ask in (lambda: index.examples("cut"), lambda: index.sql("FROM events")):
+        caplog.clear()
+        assert ask().num_rows
+        assert "no text of corpus 'old'" in caplog.text
