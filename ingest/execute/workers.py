@@ -18,6 +18,11 @@ from ...schema.errors import ThemafitError, needs_extra
 from .resources import RESERVED, Budget
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# glibc otherwise hands large arrays back to the system, and each new one costs page faults.
+_KEEP_FREED_MEMORY = {
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 28),
+    "MALLOC_MMAP_THRESHOLD_": str(1 << 25),
+}
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -78,7 +83,10 @@ class Workers:
 
         size = max(1, min(self.count, (self.memory - RESERVED) // memory_each))
         pool = ProcessPoolExecutor(
-            size, env=_ONE_THREAD, initializer=_exit_with, initargs=(os.getpid(),)
+            size,
+            env=_ONE_THREAD | _KEEP_FREED_MEMORY,
+            initializer=_exit_with,
+            initargs=(os.getpid(),),
         )
         try:
             yield pool, size

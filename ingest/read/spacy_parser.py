@@ -1,5 +1,6 @@
 """Paragraphs to CoNLL-U with a spaCy model. This runs in worker processes."""
 
+import gc
 import threading
 from collections.abc import Iterator
 from functools import cache
@@ -9,7 +10,7 @@ from typing import Any
 from .spacy_models import load_model
 
 BATCH_CHARACTERS = 15_000  # the network's arrays then stay in the processor's cache
-PARSER_BATCH = 1000  # paragraphs; the parser takes one step in all of them at once
+PARSER_BATCH = 128  # paragraphs; the parser takes one step in all of them at once
 TOKENIZER_CACHE = 200_000
 
 
@@ -38,6 +39,7 @@ class Parser:
             model.tokenizer.max_cache_size = TOKENIZER_CACHE
         self.rules = spacy_rules.RememberedRules(model) if spacy_rules.can_remember(model) else None
         self.lock = threading.Lock()  # a Dask worker may have several threads
+        gc.freeze()  # the model is many objects, which each collection would visit again
 
     def conllu(self, paragraphs: list[str]) -> str:
         """Parse paragraphs, in which words have single spaces between them."""
