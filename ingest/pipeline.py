@@ -17,7 +17,7 @@ from .languages import choose_languages
 from .read.converters import CONVERTERS
 from .read.files import File, check_request, find_files
 from .read.layouts import LAYOUTS, Layout, from_columns
-from .read.sources import Source, inspect, note_all, settle_schemes
+from .read.sources import Source, inspect, note_all, resolve_schemes
 from .replacing import take_out
 from .store.commits import Store, check_same_extraction, with_counts_added, writing
 from .store.compaction import compact
@@ -148,7 +148,7 @@ def _new_sources(
         new = ledger.admit_parses(corpus, sources)
     else:
         sources = inspect(files, format, options.scheme)
-        settle_schemes(sources, (n for s in work.store.manifest.of([corpus]) for n in s.schemes))
+        resolve_schemes(sources, (n for s in work.store.manifest.of([corpus]) for n in s.schemes))
         new = admit([source.file for source in sources], [source.head for source in sources])
     if not any(new) and not ledger.skipped and any(file.size for file in files):
         raise InputError(paths[0], None, "no parsed sentences here. For raw text, use --parse.")

@@ -169,7 +169,7 @@ def is_parsed(file: File) -> bool:
         return error.parsed
 
 
-def settle_schemes(sources: list[Source], of_corpus: Iterable[str]) -> None:
+def resolve_schemes(sources: list[Source], of_corpus: Iterable[str]) -> None:
     """Give a file that fits several schemes the one that the other files have."""
     evident = {*of_corpus, *(source.scheme for source in sources if len(source.fitting) == 1)}
     for source in sources:

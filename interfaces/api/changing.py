@@ -19,8 +19,8 @@ class ChangingMethods(IndexBase):
         """Count parsed files and folders into a corpus: all of them, or on an error none.
 
         Options: corpus, format, columns, scheme, language, encoding, links, window, text, as_new,
-        replace,
-        parse, keep_parses, workers, memory, scheduler. See docs/corpora.md.
+        replace, skip_malformed, parse, keep_parses, workers, memory, scheduler.
+        See docs/corpora.md.
         """
         from ...ingest.pipeline import Options, ingest
 
@@ -31,8 +31,8 @@ class ChangingMethods(IndexBase):
     def import_counts(self, *paths: PathLike | Sequence[PathLike], **options: Any) -> "Added":
         """Add counts made elsewhere.
 
-        Options: corpus, layout, columns, relations, target_pos, filler_pos, encoding, as_new.
-        See docs/import-export.md.
+        Options: corpus, layout, columns, relations, target_pos, filler_pos, encoding, as_new,
+        memory. See docs/import-export.md.
         """
         from ...ingest.imports.importing import ImportOptions, import_counts
 
