@@ -4,6 +4,7 @@ from .english import (
     DOUBLE_OBJECT_VERBS,
     NAMED_DAYS,
     OBJECT_CONTROL_VERBS,
+    PHASE_VERBS,
     can_be_noun,
     is_time,
     verb_lemma,
@@ -52,11 +53,13 @@ def _prefer_relative_clause(tree: Tree, verb: Token) -> None:
 
 def _settle_infinitive(tree: Tree, verb: Token) -> None:
     """In "persuaded the runner to drink", the infinitive goes with the verb, not the noun."""
-    noun = tree[verb.head]
-    governor = tree[noun.head]
+    head = tree[verb.head]
+    governor = tree[head.head]
     is_infinitive = verb.label in ("acl", "relcl") and tree[verb.place - 1].lower == "to"
-    if is_infinitive and noun.label == "dobj" and governor.lemma in OBJECT_CONTROL_VERBS:
+    if is_infinitive and head.label == "dobj" and governor.lemma in OBJECT_CONTROL_VERBS:
         tree.attach(verb, governor, "xcomp")
+    elif verb.label == "advcl" and verb.head == verb.place - 2 and head.lemma in PHASE_VERBS:
+        verb.label = "xcomp"  # needed to replace
 
 
 def _settle_voice(tree: Tree, verb: Token) -> None:
