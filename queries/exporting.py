@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..schema.catalog import literal, statements_for, written
+from ..schema.catalog import literal, load_sql_definitions, statements_for
 from ..schema.database import Database, connect, short_errors
 from ..schema.result_files import scratch_folder
 from ..schema.stored_text import TEXT_VIEWS
@@ -56,7 +56,7 @@ def _write_duckdb(db: Database, path: Path) -> None:
         target.execute(
             f"ATTACH {literal(str(path))} AS export (STORAGE_VERSION 'v1.4.0'); USE export"
         )
-        tables = set(written("tables.sql"))
+        tables = set(load_sql_definitions("tables.sql"))
         for name in sorted(tables):
             query = db.definitions[name].sql.partition(" AS ")[2]
             # A file that is passed on should not tell where its owner keeps things.
@@ -65,9 +65,13 @@ def _write_duckdb(db: Database, path: Path) -> None:
             )
             target.execute(f"CREATE TABLE {name} AS SELECT {columns} FROM ({query})")
         # Corpora are often licensed, so the text stays behind.
-        names = [name for name in db.definitions if name not in (*written("text.sql"), *TEXT_VIEWS)]
+        names = [
+            name
+            for name in db.definitions
+            if name not in (*load_sql_definitions("text.sql"), *TEXT_VIEWS)
+        ]
         for statement in statements_for(names, db.definitions, tables):
             target.execute(statement)
-        for view, definition in written("views.sql").items():
+        for view, definition in load_sql_definitions("views.sql").items():
             if view not in TEXT_VIEWS:
                 target.execute(f"COMMENT ON VIEW {view} IS {literal(definition.description)}")

@@ -1,4 +1,4 @@
-"""The definitions of all tables, macros and views: those in the .sql files, and their glue."""
+"""The SQL that defines an index's tables, macros and views: from .sql files, or generated."""
 
 import os
 import re
@@ -23,13 +23,15 @@ _TOKENS = """(
 
 @dataclass(frozen=True)
 class Definition:
+    """A CREATE statement. `kind` is TABLE, MACRO or VIEW; `description` is its comment."""
+
     kind: str
     sql: str
     description: str = ""
 
 
 def literal(text: str) -> str:
-    """For definitions, which cannot take bound parameters."""
+    """Return text as a SQL string, for statements that cannot take bound parameters."""
     return "'" + text.replace("'", "''") + "'"
 
 
@@ -39,7 +41,8 @@ def exact_file(path: Path | str) -> str:
 
 
 @cache
-def written(file: str) -> dict[str, Definition]:
+def load_sql_definitions(file: str) -> dict[str, Definition]:
+    """Return the statements of one of this folder's .sql files, by the name that each creates."""
     text = Path(__file__).with_name(file).read_text(encoding="utf-8")
     return {
         name: Definition(kind, sql, " ".join(line[3:] for line in comment.splitlines()))
@@ -49,7 +52,9 @@ def written(file: str) -> dict[str, Definition]:
 
 def stored_columns(table: str, weights: bool) -> dict[str, str]:
     """Return the name and type of each column of a table in tables.sql."""
-    columns = dict(re.findall(r"(\w+) (VARCHAR|BIGINT|BOOLEAN)", written("tables.sql")[table].sql))
+    columns = dict(
+        re.findall(r"(\w+) (VARCHAR|BIGINT|BOOLEAN)", load_sql_definitions("tables.sql")[table].sql)
+    )
     weighed = {"count", "links"} if weights and table != "stored_forms" else set()
     return {name: "DOUBLE" if name in weighed else type for name, type in columns.items()}
 
@@ -76,7 +81,7 @@ def _stored(table: str, index: Path, segments: Sequence[Segment], weights: bool)
 
 
 def _pooled(table: str, single: bool) -> str:
-    """Within one segment every key is unique, and the costly grouping can be left out."""
+    """Return a query that sums a table over segments. A single segment needs no grouping."""
     columns = stored_columns(table, False).items()
     summed = [
         name if single or type != "BIGINT" else f"total({name}) AS {name}" for name, type in columns
@@ -115,7 +120,7 @@ def _stored_text(table: str, index: Path, manifest: Manifest, corpora: Sequence[
     ]
     if scans:
         return " UNION ALL ".join(scans)
-    columns = written("text.sql")[table].sql.partition("(")[2]
+    columns = load_sql_definitions("text.sql")[table].sql.partition("(")[2]
     advice = missing_text(manifest, corpora)
     failure = f"error({literal(advice)})" if advice else "NULL"
     row = f"STRUCT(corpus VARCHAR, sentence_id BIGINT, {columns}"
@@ -126,11 +131,11 @@ def text_definitions(
     index: Path, manifest: Manifest, corpora: Sequence[str] | None
 ) -> dict[str, Definition]:
     """Return the tables and macros of text.sql, over the stored text of the chosen corpora."""
-    return written("text.sql") | {
+    return load_sql_definitions("text.sql") | {
         name: Definition(
             "TABLE", f"CREATE VIEW {name} AS {_stored_text(name, index, manifest, corpora)}"
         )
-        for name, definition in written("text.sql").items()
+        for name, definition in load_sql_definitions("text.sql").items()
         if definition.kind == "TABLE"
     }
 
@@ -147,7 +152,7 @@ def definitions(
         "tokens_in(name)": _TOKENS,
     }
     found = {}
-    for table, definition in written("tables.sql").items():
+    for table, definition in load_sql_definitions("tables.sql").items():
         view = f"CREATE VIEW {table} AS {_stored(table, index, segments, weights)}"
         found[table] = Definition("TABLE", view, definition.description)
         name = table.replace("stored_", "pooled_")
@@ -164,18 +169,23 @@ def definitions(
             "MACRO", f"CREATE MACRO {signature} AS {body}"
         )
     found |= text_definitions(index, manifest, corpora)
-    return found | written("measures.sql") | written("weights.sql") | written("views.sql")
+    return (
+        found
+        | load_sql_definitions("measures.sql")
+        | load_sql_definitions("weights.sql")
+        | load_sql_definitions("views.sql")
+    )
 
 
 def used_by(sql: str) -> list[str]:
-    """In our own SQL: the macros that are called, and the tables and views that are read."""
+    """Return the macros that one of our own queries calls, and the tables and views it reads."""
     return [call or table for call, table in re.findall(r"(\w+)\(|(?:FROM|JOIN) (\w+)", sql)]
 
 
 def statements_for(
     names: Iterable[str], known: Mapping[str, Definition], done: set[str]
 ) -> Iterator[str]:
-    """The statements that define these names, each after what it needs. Adds them to `done`."""
+    """Yield the statements that define these names, each after those it needs. Updates `done`."""
     for name in names:
         if name in known and name not in done:
             definition = known[name]

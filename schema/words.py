@@ -16,6 +16,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u206
 
 
 def normalise(text: str) -> str:
+    """Return text as the index spells it: in lower case and NFC."""
     return unicodedata.normalize("NFC", text.lower())
 
 
@@ -26,6 +27,7 @@ def split_word(word: str) -> tuple[str, str | None]:
 
 
 def inverse(relation: str) -> str:
+    """Return `obj-1` for `obj`, and `obj` for `obj-1`."""
     return relation.removesuffix(INVERSE) if relation.endswith(INVERSE) else relation + INVERSE
 
 
@@ -35,5 +37,5 @@ def printable(text: str) -> str:
 
 
 def without_spaces(name: str) -> str:
-    """For formats that split on white space: `pick up-v` as `pick%20up-v`. `unquote` undoes it."""
+    """Return `pick up-v` as `pick%20up-v`, for formats that split on white space."""
     return re.sub(r"[\s%]", lambda match: quote(match[0]), name)

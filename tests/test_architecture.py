@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from themafit.schema.catalog import stored_columns, written
+from themafit.schema.catalog import load_sql_definitions, stored_columns
 from themafit.schema.manifest import FORMAT_VERSION, VERSION, Manifest, Segment
 
 ROOT = Path(__file__).parents[1]
@@ -66,7 +66,7 @@ def test_scoring_holds_no_sql_and_only_the_command_line_prints():
 
 def test_a_change_to_the_format_is_declared():
     """If this fails: raise FORMAT_VERSION, migrate older indexes, and add the new digest here."""
-    tables = {table: stored_columns(table, False) for table in written("tables.sql")}
+    tables = {table: stored_columns(table, False) for table in load_sql_definitions("tables.sql")}
     layout = repr((tables, list(Manifest.__annotations__), list(Segment.__annotations__)))
     digests = {1: "e6754a9e3fc3", 2: "78cbc222c3c5"}
     assert hashlib.sha256(layout.encode()).hexdigest()[:12] == digests[FORMAT_VERSION]

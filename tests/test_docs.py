@@ -11,7 +11,7 @@ import pytest
 from corpora import run
 
 from themafit.interfaces.cli.main import COMMANDS, cli
-from themafit.schema.catalog import written
+from themafit.schema.catalog import load_sql_definitions
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -72,7 +72,7 @@ def test_the_command_reference_is_the_help():
 
 
 def test_every_view_and_page_is_listed_and_links_lead_somewhere():
-    for view in written("views.sql"):
+    for view in load_sql_definitions("views.sql"):
         assert f"`{view}`" in (ROOT / "docs" / "sql.md").read_text()
     for page in PAGES:
         assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()

@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from ...schema.catalog import written
+from ...schema.catalog import load_sql_definitions
 from ...schema.database import connect, short_errors
 from ...schema.errors import InputError, StoreError, check_choice
 from ...schema.imported_weights import check_has_counts
@@ -183,7 +183,7 @@ def _convert(
     meter = Meter(progress, "Importing", len(inputs), "files")
     with short_errors(), connect() as db:
         _limit_memory(db, workers, folder)
-        db.execute(written("measures.sql")["lemma_of"].sql)
+        db.execute(load_sql_definitions("measures.sql")["lemma_of"].sql)
         for group in filter(None, groups):
             tables, first = ImportTables(db, how, workers.memory), group[0]
             for one in group:

@@ -148,6 +148,7 @@ class Store:
 
 
 def _retire(generation: Path) -> bool:
+    """Delete a generation's file unless a reader has it locked. Returns whether it did."""
     try:
         with open(generation, "rb+") as file:
             portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
@@ -173,7 +174,7 @@ def _prepare_folder(path: Path) -> None:
 
 @contextmanager
 def writing(path: Path, *, create: bool = False) -> Iterator[Store]:
-    """Hold the index's lock. The system lets go of it if the process dies."""
+    """Yield the index for writing, under its lock. The system frees the lock if the process dies."""
     check_writable(path)
     if create and not (path / MANIFEST).exists():
         _prepare_folder(path)

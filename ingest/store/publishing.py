@@ -1,4 +1,4 @@
-"""From runs to segments in the index, ready to commit."""
+"""Merging runs into segments of counts, and moving those into the index."""
 
 import json
 from collections.abc import Iterable

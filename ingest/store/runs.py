@@ -26,6 +26,7 @@ class Columns:
     rows: int
 
     def read(self, start: int, stop: int, width: int | None = None) -> list[Array]:
+        """Return the rows from `start` to `stop` of the first `width` columns, or of all."""
         columns, offset = [np.empty(stop - start, t) for t in self.dtypes[:width]], self.offset
         with open(self.path, "rb", buffering=0) as file:
             for column in columns:
@@ -38,6 +39,8 @@ class Columns:
 
 @dataclass(frozen=True)
 class Run:
+    """A file of sorted counts. `notes` are any JSON that its writer wants back on resuming."""
+
     path: Path
     tables: dict[str, Columns]
     names: dict[str, tuple[int, int]]  # where each domain's names lie in the file
@@ -45,9 +48,11 @@ class Run:
 
     @property
     def rows(self) -> int:
+        """The number of rows in all tables."""
         return sum(table.rows for table in self.tables.values())
 
     def read_names(self, domain: str) -> pa.Array:
+        """Return the words, relations or forms that the numbers in this run stand for."""
         offset, size = self.names[domain]
         with open(self.path, "rb") as file:
             file.seek(offset)
@@ -70,7 +75,7 @@ def _run(path: Path, receipt: dict[str, Any]) -> Run:
 
 
 def write_run(path: Path, counts: Counts, notes: Any = None) -> Run:
-    """Nothing waits for the disk: `find_run` notices what a power cut has damaged."""
+    """Save counts without waiting for the disk: `find_run` detects damage from a power cut."""
     receipt: dict[str, Any] = {"tables": {}, "names": {}, "notes": notes}
     with replacing(path) as temporary, open(temporary, "wb") as file:
         for name, columns in counts.tables.items():
@@ -89,7 +94,7 @@ def write_run(path: Path, counts: Counts, notes: Any = None) -> Run:
 
 
 def find_run(path: Path) -> Run | None:
-    """The run that an earlier attempt left here, if it is whole."""
+    """Return the run that an earlier attempt left here, if it is intact."""
     try:
         receipt = json.loads(path.with_name(path.name + _RECEIPT).read_bytes())
         return _run(path, receipt) if receipt["checksum"] == checksum(path) else None

@@ -23,7 +23,7 @@ class _Merge:
     folder: Path
     runs: list[Run]
     names: dict[str, pa.Array]
-    # For each run, its numbers as numbers in `names`. Mirrored runs use those already.
+    # For each run, a table from its numbers to those of `names`. Mirrored runs need none.
     renumber: list[dict[str, Array]] | None
 
 
@@ -138,7 +138,7 @@ def _plan(merge: _Merge, table: str, part_rows: int) -> list[_Part]:
 
 
 def _shared_names(runs: list[Run], domain: str) -> tuple[pa.Array, list[Array]]:
-    """All names of a domain, and each run's numbers for them. A few runs at a time are read."""
+    """Return a domain's names in all runs, and for each run a table from its numbers to theirs."""
     names = pa.array([], pa.string())
     renumber: list[Array] = []
     for start in range(0, len(runs), 32):
@@ -182,7 +182,7 @@ def write_segment(
     workers: Workers,
     advance: Callable[[float], None],
 ) -> tuple[Parts, int]:
-    """The files written, and the number of rows counted in them."""
+    """Merge runs into Parquet files. Returns the files, and the number of rows counted in them."""
     folder.mkdir(exist_ok=True)
     shared = dict(zip(DOMAINS, workers.map(_shared_names, runs, DOMAINS), strict=True))
     names = {domain: found[0] for domain, found in shared.items()}

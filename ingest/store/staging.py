@@ -1,4 +1,4 @@
-"""Where unfinished work waits, unseen by readers, for the same command to go on from."""
+"""The staging folder: unfinished work that readers do not see, and that a rerun resumes."""
 
 import json
 import shutil
@@ -14,11 +14,12 @@ from ...schema.manifest import STAGING
 from ...schema.snapshot import UNFINISHED, unfinished_ingests
 from ..read.files import STANDARD_INPUT, is_pipe
 
-# Bad input that stops a command with no more work done than this leaves no trace in the index.
+# If bad input stops a command before this many batches, its work is deleted, not kept to resume.
 BATCHES_WORTH_KEEPING = 5
 
 
 def name_for(*parts: object) -> str:
+    """Return a hash of the values, usable as a file name."""
     return xxhash.xxh3_128_hexdigest(ascii(parts).encode())
 
 
@@ -41,10 +42,12 @@ def _batches_done(folder: Path) -> int:
 
 
 def discard(index: Path, corpus: str) -> None:
+    """Delete the unfinished work on a corpus."""
     _delete(_folder(index, corpus))
 
 
 def _mark(index: Path, corpus: str, commands: list[list[str]]) -> None:
+    """Record the unfinished commands of a corpus. With none, its folder is deleted."""
     if not commands:
         discard(index, corpus)
         return
@@ -55,7 +58,7 @@ def _mark(index: Path, corpus: str, commands: list[list[str]]) -> None:
 
 @contextmanager
 def staging(index: Path, corpus: str, paths: Sequence[Path]) -> Iterator[Path]:
-    """Mark the corpus as incomplete until the block has succeeded."""
+    """Yield a corpus's staging folder. The corpus is marked incomplete until the block succeeds."""
     command = [STANDARD_INPUT if is_pipe(path) else str(path.resolve()) for path in paths]
     before = unfinished_ingests(index).get(corpus, [])
     _mark(index, corpus, before if command in before else [*before, command])
@@ -65,19 +68,19 @@ def staging(index: Path, corpus: str, paths: Sequence[Path]) -> Iterator[Path]:
         if _batches_done(_folder(index, corpus)) < BATCHES_WORTH_KEEPING:
             _mark(index, corpus, before)
         raise
-    # An earlier command is settled by this one if this one covered all its paths that still exist.
+    # An earlier command counts as finished if this one covered all of its paths that still exist.
     given = set(command)
 
-    def waits(path: str) -> bool:
+    def is_pending(path: str) -> bool:
         covered = not given.isdisjoint(map(str, (path, *Path(path).parents)))
         return not covered and (path == STANDARD_INPUT or Path(path).exists())
 
-    _mark(index, corpus, [earlier for earlier in before if any(map(waits, earlier))])
+    _mark(index, corpus, [earlier for earlier in before if any(map(is_pending, earlier))])
 
 
 @contextmanager
 def scratch(index: Path) -> Iterator[Path]:
-    """A folder for work that is not worth resuming."""
+    """Yield an empty folder for work that is not worth resuming, and delete it afterwards."""
     folder = index.absolute() / STAGING / "scratch"
     _delete(folder)
     folder.mkdir(parents=True)

@@ -1,4 +1,4 @@
-"""Behind `Index.info`, `verify` and `views`."""
+"""Describing an index, for `Index.info`, `verify` and `views`."""
 
 import logging
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from ...queries import overview
-from ...schema.catalog import written
+from ...schema.catalog import load_sql_definitions
 from ...schema.columns import DESCRIPTIONS
 from ...schema.database import Database
 from ...schema.errors import StoreError
@@ -64,6 +64,7 @@ def info(db: Database) -> pa.Table:
 
 
 def verify(path: Path) -> pa.Table:
+    """Return a row for each missing or damaged file."""
     faults = Snapshot(path).damage(thorough=True)
     names = ("file", "corpus", "problem")
     return pa.table(
@@ -72,17 +73,18 @@ def verify(path: Path) -> pa.Table:
 
 
 def views(db: Database) -> pa.Table:
+    """Return a row for each column of each view."""
     return pa.Table.from_pylist(
         [
             {"view": view, "column": column, "type": type, "meaning": DESCRIPTIONS[column]}
-            for view in written("views.sql")
+            for view in load_sql_definitions("views.sql")
             for column, type in overview.view_columns(db, view)
         ]
     )
 
 
 def as_html(path: Path, database: Callable[[], Database]) -> str:
-    """For notebooks."""
+    """Return a summary of the index for notebooks."""
     title = f"<b>themafit index</b> <code>{escape(str(path))}</code>"
     try:
         table = info(database()).select(range(6))
@@ -94,5 +96,5 @@ def as_html(path: Path, database: Callable[[], Database]) -> str:
         for row in table.to_pylist()
     )
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    names = ", ".join(written("views.sql"))
+    names = ", ".join(load_sql_definitions("views.sql"))
     return f"<p>{title}</p><table><tr>{head}</tr>{body}</table><p>Views: {names}</p>"

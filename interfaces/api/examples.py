@@ -111,6 +111,8 @@ def _with_sentences(db: Database, found: pa.Table) -> pa.Table:
 
 
 class ExampleMethods(IndexBase):
+    """The methods of `Index` that read the stored text."""
+
     @with_notes
     def examples(
         self,

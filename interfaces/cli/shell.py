@@ -14,7 +14,7 @@ from prompt_toolkit.filters import Condition
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from ...outputs.tables import TEXT_WRITERS
-from ...schema.catalog import written
+from ...schema.catalog import load_sql_definitions
 from ...schema.columns import DESCRIPTIONS
 from ...schema.errors import ThemafitError, check_choice
 from ...stimuli.sheets.overwrites import check_outputs, named_in_query
@@ -79,7 +79,7 @@ class Shell:
             click.echo(f"These are the first {SCREEN_ROWS} rows. `.save FILE` writes them all.")
 
     def _command(self, name: str, argument: str) -> None:
-        views = written("views.sql")
+        views = load_sql_definitions("views.sql")
         if name in (".views", ".tables"):
             descriptions = [view.description for view in views.values()]
             emit(pa.table({"view": list(views), "rows": descriptions}), None, None)
@@ -100,7 +100,12 @@ class Shell:
     def run(self) -> None:
         """Answer what the user types until they leave."""
         self.index.info()  # a wrong path should fail before the first prompt
-        words = [*written("views.sql"), *DESCRIPTIONS, *self.tables, *_KEYWORDS.split()]
+        words = [
+            *load_sql_definitions("views.sql"),
+            *DESCRIPTIONS,
+            *self.tables,
+            *_KEYWORDS.split(),
+        ]
         words += re.findall(r"^  (\.\w+)", HELP, re.MULTILINE)
         completer = WordCompleter(
             sorted(set(words)), ignore_case=True, pattern=re.compile(r"^\.\w*|\w+\.(?=\s|$)|\w+")

@@ -15,7 +15,7 @@ from sqlalchemy.sql.compiler import GenericTypeCompiler
 
 from ...queries import exporting, overview
 from ...queries.read_only import check_only_reads
-from ...schema.catalog import written
+from ...schema.catalog import load_sql_definitions
 from ...schema.columns import DESCRIPTIONS
 from ...schema.database import Database
 from ...schema.errors import OptionError, ThemafitError
@@ -65,10 +65,10 @@ class ViewsDialect(DefaultDialect):
         cursor.executemany(statement, parameters)
 
     def get_view_names(self, connection: Any, schema: Any = None, **_: Any) -> list[str]:
-        return list(written("views.sql"))
+        return list(load_sql_definitions("views.sql"))
 
     def has_table(self, connection: Any, table_name: str, schema: Any = None, **_: Any) -> bool:
-        return table_name in written("views.sql")
+        return table_name in load_sql_definitions("views.sql")
 
     def get_columns(self, connection: Any, table_name: str, schema: Any = None, **_: Any) -> Any:
         if not self.has_table(connection, table_name):

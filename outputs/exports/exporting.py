@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...queries import exporting
-from ...schema.catalog import written
+from ...schema.catalog import load_sql_definitions
 from ...schema.database import Database
 from ...schema.errors import OptionError, check_choice
 from ...schema.manifest import EXPORT_NOTES, EXPORT_SOURCES, check_outside_index
@@ -143,7 +143,7 @@ def _targets(path: Path, format: str, views: Sequence[str]) -> list[Path]:
 
 def _choose_views(path: Path, tables: Sequence[str]) -> Sequence[str]:
     for view in tables:
-        check_choice("view", view, written("views.sql"))
+        check_choice("view", view, load_sql_definitions("views.sql"))
     if path.suffix == ".parquet" and len(tables) > 1:
         raise OptionError("a Parquet file holds one view. Name a folder for several.")
     return list(dict.fromkeys(tables)) or (
@@ -200,6 +200,8 @@ def export(
                 options["dimensions"] = options.get("dimensions") or DEFAULT_DIMENSIONS
             _write_vectors(engine, prototype_settings(db, **options), format, paths)
     log.info("Wrote %s", ", ".join(map(str, targets)))
-    others = (path / f"{view}.parquet" for view in written("views.sql") if view not in views)
+    others = (
+        path / f"{view}.parquet" for view in load_sql_definitions("views.sql") if view not in views
+    )
     if format == "parquet" and (left := [file.name for file in others if file.exists()]):
         log.warning("Left as they were, and not part of this export: %s", ", ".join(left))

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from themafit import Index, OptionError, QueryError, StoreError
-from themafit.schema.catalog import written
+from themafit.schema.catalog import load_sql_definitions
 from themafit.schema.manifest import RULES_VERSION
 
 PASSIVE = (
@@ -205,7 +205,7 @@ def test_the_files_have_the_declared_shapes(build):
     for table in ("sentences", "occurrences", "events", "documents"):
         path = next(index.path.glob(f"segments/*/{table}.*"))
         with duckdb.connect() as db:
-            db.execute(written("text.sql")[f"stored_{table}"].sql)
+            db.execute(load_sql_definitions("text.sql")[f"stored_{table}"].sql)
             declared = db.sql(f"FROM stored_{table}")
             assert declared.columns == pq.read_schema(path).names
             assert declared.types == db.read_parquet(str(path)).types

@@ -12,7 +12,7 @@ from corpora import COUNT_VIEWS, conllu, counts, event, random_events, rows, run
 from scipy import sparse
 
 from themafit import Index, InputError, OptionError, QueryError
-from themafit.schema.catalog import written
+from themafit.schema.catalog import load_sql_definitions
 from themafit.schema.stored_text import TEXT_VIEWS
 
 ODD = ["o'clock", "<b>", "=sum", "-1", '"', "50%", "a|b", "%20"]
@@ -34,7 +34,7 @@ def test_a_duckdb_file_stands_alone(index, tmp_path):
     copy.export(tmp_path / "counts.duckdb")
     shutil.rmtree(copy.path)
     with duckdb.connect(tmp_path / "counts.duckdb", read_only=True) as db:
-        for view in set(written("views.sql")) - {"files", *TEXT_VIEWS}:
+        for view in set(load_sql_definitions("views.sql")) - {"files", *TEXT_VIEWS}:
             ours = index.sql(f"FROM {view} ORDER BY ALL").to_pandas()
             pd.testing.assert_frame_equal(
                 db.sql(f"FROM {view} ORDER BY ALL").to_arrow_table().to_pandas(), ours
@@ -232,7 +232,7 @@ def test_the_engine_serves_pandas_and_select(index):
     assert pd.read_sql(query, engine).to_numpy().tolist() == [["o'clock-n", 1]]
     assert len(pd.read_sql("SELECT * FROM words WHERE word LIKE '%-v'", engine)) == 10
     assert list(pd.read_sql("corpora", engine).corpus) == ["a", "b"]
-    assert set(sa.inspect(engine).get_view_names()) == set(written("views.sql"))
+    assert set(sa.inspect(engine).get_view_names()) == set(load_sql_definitions("views.sql"))
     with pytest.raises(QueryError), engine.connect() as connection:
         connection.exec_driver_sql(f"COPY (SELECT 1) TO '{index.path}/manifest.json'")
 
