@@ -167,22 +167,25 @@ def _processor_time(command: list[str]) -> float:
 
 def speed(index: str, model: str, runs: int = 3) -> None:
     """Compare `themafit score` on 1,000 distinct sentences with a script that only parses them."""
-    cases = (
-        chow() + own("development") + whole_events("dtfit-instruments", "dtfit-locations", "dtfit")
-    )
-    sentences = list(dict.fromkeys(case.sentence.strip().replace("*", "") for case in cases))[:1000]
+    cases = chow() + own("development") + generated()
+    stimuli = (read_stimulus(case.sentence, case.critical_word) for case in cases)
+    marked = list({one.text: one.critical_word for one in stimuli if one.span}.items())[:1000]
     with tempfile.TemporaryDirectory() as folder:
-        path, output = Path(folder, "sentences.txt"), Path(folder, "scored.csv")
-        path.write_text("\n".join(sentences), encoding="utf-8")
-        alone = [sys.executable, "-c", PARSE_ALONE, model, str(path)]
-        score = [sys.executable, "-m", "themafit", "score", index, str(path), "--parse", model]
-        score += ["-o", str(output)]
-        _processor_time(score)  # fills the index's cache
-        times = [(_processor_time(alone), _processor_time(score)) for _ in range(runs)]
-    parsing, scoring = map(statistics.median, zip(*times, strict=True))
-    print(
-        f"processor time: parsing {parsing:.2f} s, score {scoring:.2f} s, {scoring / parsing:.2f}x"
-    )
+        lines, sheet = Path(folder, "sentences.txt"), Path(folder, "sentences.csv")
+        lines.write_text("\n".join(text for text, _ in marked), encoding="utf-8")
+        with open(sheet, "w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("sentence", "critical_word"), *marked])
+        score = [sys.executable, "-m", "themafit", "score", index, "--parse", model, "--format=csv"]
+        commands = {
+            "parsing alone": [sys.executable, "-c", PARSE_ALONE, model, str(lines)],
+            "score at the critical word": [*score, str(sheet)],
+            "score of whole events": [*score, str(lines)],
+        }
+        _processor_time([*score, str(lines)])  # fills the index's cache
+        rounds = [[_processor_time(command) for command in commands.values()] for _ in range(runs)]
+    medians = list(map(statistics.median, zip(*rounds, strict=True)))
+    for name, seconds in zip(commands, medians, strict=True):
+        print(f"{name}: {seconds:.2f} s of processor time, {seconds / medians[0]:.2f} times")
 
 
 def main() -> None:

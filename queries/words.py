@@ -26,10 +26,8 @@ def form_counts(
 ) -> list[tuple[str, str, int]]:
     """(form, word, count), for all forms of the words and all words of the forms."""
     query = """
-    SELECT form, word, count FROM pooled_forms() WHERE list_contains($words::VARCHAR[], word)
-    UNION ALL
     SELECT form, word, count FROM pooled_forms()
-    WHERE list_contains($forms::VARCHAR[], form) AND NOT list_contains($words::VARCHAR[], word)
+    WHERE word IN (SELECT unnest($words::VARCHAR[])) OR form IN (SELECT unnest($forms::VARCHAR[]))
     """
     return db.rows(query, words=list(words), forms=list(forms))
 
