@@ -39,6 +39,7 @@ COMMANDS = {
     "expect": "scoring",
     "eval": "scoring",
     "reproduce": "scoring",
+    "match": "match",
     "design": "design",
     "analyse": "analyse",
 }

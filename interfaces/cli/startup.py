@@ -23,7 +23,7 @@ ARROW_WITHOUT_PANDAS = ARROW_WITHOUT_NUMPY | {
         "export",
         "similar",
     ),
-    *("clusters", "score", "expect", "eval", "reproduce"),
+    *("clusters", "score", "expect", "eval", "reproduce", "match"),
 }
 USES_SCIPY = {"similar", "clusters", "score", "expect", "eval"}
 # These make and free many large arrays.

@@ -17,7 +17,7 @@ OFFENSIVE = frozenset(
         """abort anus ass bastard behead bitch breast cock condom corpse cripple dick fetus fuck
         gypsy idiot lynch massacre molest murder negro nigger nipple penis prostitute pussy rape
         rectum savage semen sex shit slaughter slave sperm squaw strangle suicide torture vagina
-        whore""",
+        whore amputate kidnap kill slay stab""",
     )
 )
 

@@ -89,15 +89,23 @@ class CandidateFinder:
         is_usual_kind = (taken >= _USUAL_KIND) | (self._wordnet is None)
         strength = np.minimum(np.log1p(counts) / np.log(30), 1) + np.clip(pmi / 5, 0, 1)
         is_anomalous = (counts == 0) & (taken_at_all < _FOREIGN_KIND)
+        # A middling filler is best one that people do use, though not much more than by chance.
+        rarely_seen = np.select(
+            [counts == 0, counts == 1], [2.0, 0.7], 0.4 * np.maximum(pmi - 3, 0)
+        )
         levels = {
             HIGH: ((counts >= 2) & (pmi >= 1), 4 - 2 * strength + 1.0 * ~is_usual_kind),
-            MID: (is_usual_kind, 1.5 * (1 - taken / (kinds.max() or 1)) + 0.7 * (counts == 0)),
+            MID: (is_usual_kind, 1.5 * (1 - taken / (kinds.max() or 1)) + rarely_seen),
             LOW: (is_anomalous, 0.8 * taken_at_all / _FOREIGN_KIND),
         }
         if relatedness is not None:
-            is_related = (relatedness > 0) & (pmi < 0.5) & (taken < 2 * _USUAL_KIND)
+            is_related = (relatedness > 0) & (pmi < 0.5) & (taken_at_all < 2 * _FOREIGN_KIND)
             levels[RELATED] = is_related, 3 * (1 - relatedness) + 8 * taken_at_all + (counts > 0)
             levels[LOW] = is_anomalous & (relatedness == 0), levels[LOW][1]
+        if self._options.crossed and MID in self._options.levels:
+            # Verbs that share their middling nouns take like kinds, so the kinds can only advise.
+            levels[MID] = np.ones(len(counts), bool), levels[MID][1]
+            levels[LOW] = counts == 0, np.minimum(levels[LOW][1], 3)
         is_free = nouns.is_eligible.copy()
         for _, word in frame.context.given:  # no `paint the paint`, nor `the cook eats the cook`
             if (row := self._row_of.get(f"{split_word(word)[0]}-n")) is not None:
@@ -149,7 +157,8 @@ class CandidateFinder:
             rows = rows[(ratings[rows] >= low) & (ratings[rows] <= high)]
             if (wordnet := self._wordnet) and level == HIGH:
                 rows = rows[[not is_compound(wordnet, verb, self._nouns.lemmas[r]) for r in rows]]
-            ideal = {HIGH: high, MID: (low + high) / 2}.get(level, low)
+            # A middling filler that is too good does less harm than one that is anomalous.
+            ideal = {HIGH: high, MID: (low + 2 * high) / 3}.get(level, low)
             nouns[level] = rows
             costs[level] = by_corpus[level][rows] + np.abs(ratings[rows] - ideal)
         described = {

@@ -15,7 +15,7 @@ from ..design.suitability import OFFENSIVE, is_plain
 from ..surveys.columns import listed
 from ..wordnet.senses import WordNet
 from .evidence import RoleEvidence
-from .kinds import IS_CONCRETE
+from .kinds import IS_CONCRETE, KINDS
 from .options import MatchOptions
 
 _FEWEST_FILLERS = 12
@@ -24,6 +24,8 @@ _ENOUGH_FILLERS = 100
 _LEAST_FILLED = {"patient": 0.25, "agent": 0.1}
 _OTHERWISE_LEAST_FILLED = 0.02
 _MOST_SENSES = 15  # `take` and `run` go with almost any noun, in some sense
+# A verb that takes people takes almost any, and one that takes a part of the body takes only that.
+_HARD_TO_GRADE = 2.0 * np.isin(KINDS, ("person", "body"))
 
 
 @dataclass(frozen=True)
@@ -65,16 +67,25 @@ def picked_frames(
     options: MatchOptions,
 ) -> list[Frame]:
     """All verbs that could serve, the best first: those that take few kinds of concrete thing."""
-    frequency = frequencies(engine.db, evidence.verbs)
+    verbs = [
+        v
+        for v, total in zip(evidence.verbs, evidence.totals, strict=True)
+        if total >= _FEWEST_FILLERS
+    ]
+    as_nouns = [f"{split_word(verb)[0]}-n" for verb in verbs]
+    frequency = frequencies(engine.db, [*verbs, *as_nouns])
     least_filled = _LEAST_FILLED.get(role, _OTHERWISE_LEAST_FILLED)
     frames = []
-    for verb, total, kinds in zip(evidence.verbs, evidence.totals, evidence.kinds, strict=True):
-        lemma = split_word(verb)[0]
-        if total < max(_FEWEST_FILLERS, least_filled * frequency.get(verb, 0)):
+    for verb in verbs:
+        lemma, kinds = split_word(verb)[0], evidence.kinds_of(verb)
+        total = evidence.totals[evidence.row_of[verb]]
+        if total < least_filled * frequency.get(verb, 0):
             continue
         if lemma in options.exclude or lemma in OFFENSIVE or not lemma.isalpha():
             continue
         cost = 0.5 * np.log(_ENOUGH_FILLERS / min(total, _ENOUGH_FILLERS))
+        as_noun = frequency.get(f"{lemma}-n", 0)  # `box` and `mine` are hardly known as verbs
+        cost += 2 * (as_noun / (as_noun + frequency.get(verb, 1))) ** 4
         if wordnet:
             senses = wordnet.senses(lemma, "v")
             takes_role = role != "patient" or any(sense.is_transitive for sense in senses[:2])
@@ -82,5 +93,6 @@ def picked_frames(
                 continue
             cost += 3 * (1 - kinds @ IS_CONCRETE) + 2 * (1 - np.sort(kinds)[-3:].sum())
             cost += 0.8 * (not any(sense.tagged for sense in senses))
+            cost += kinds @ _HARD_TO_GRADE if role == "patient" else 0
         frames.append(Frame(Context(role, ((VERB, verb),)), {VERB: lemma}, float(cost)))
     return sorted(frames, key=lambda frame: (frame.cost, frame.verb))

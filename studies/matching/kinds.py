@@ -23,7 +23,7 @@ class Kinds:
 
     def __init__(self, wordnet: WordNet) -> None:
         self._wordnet = wordnet
-        self._heads = [
+        heads = [
             next(
                 sense.synset
                 for sense in wordnet.senses(name, "n")
@@ -31,14 +31,19 @@ class Kinds:
             )
             for name in _NARROW
         ]
+        self._narrow = {synset: kind for kind, synset in enumerate(heads)}
+
+    def _narrow_kind(self, synset: int) -> int:
+        """The first of the narrow kinds that the synset lies under, or len(KINDS) for none."""
+        if synset not in self._narrow:
+            above = map(self._narrow_kind, self._wordnet.hypernyms(synset))
+            self._narrow[synset] = min(above, default=len(KINDS))
+        return self._narrow[synset]
 
     def _of_sense(self, sense: Sense) -> int:
         category = self._wordnet.category(sense)
-        if category in CONCRETE:
-            above = self._wordnet.ancestors(sense)
-            for kind, head in enumerate(self._heads):
-                if head in above:
-                    return kind
+        if category in CONCRETE and (kind := self._narrow_kind(sense.synset)) < len(KINDS):
+            return kind
         return KINDS.index(category if category in KINDS else "abstract")
 
     def shares(self, noun: str) -> NDArray[np.float64]:

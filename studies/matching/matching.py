@@ -31,7 +31,7 @@ from .sheets import read_verbs
 
 log = logging.getLogger("themafit")
 
-_VERBS_TRIED_FOR_A_SET = 3
+_VERBS_TRIED_FOR_A_SET = 4
 _FEWEST_VERBS_TRIED = 120
 _REMEDY = (
     "Widen a tolerance (--match-on length=2) or a level's --band, or allow --nouns any or --reuse."

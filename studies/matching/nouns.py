@@ -76,6 +76,8 @@ def load_nouns(db: Database, wordnet: WordNet | None, options: MatchOptions) -> 
     awkwardness = 1 - np.array([row.noun_share for row in rows])
     if wordnet:
         awkwardness += 1.5 * (1 - kinds @ IS_CONCRETE) + 0.5 * (1 - kinds.max(axis=1, initial=0))
+        # Most substances are a chemist's words, and parts of the body are often in idioms.
+        awkwardness += 0.5 * kinds @ np.isin(KINDS, ("substance", "body"))
         awkwardness += 0.6 * ~np.array(list(map(wordnet.is_everyday, lemmas)), bool)
     return Nouns(lemmas, kinds, measures, TOLERANCES | tolerances, is_eligible, awkwardness)
 

@@ -4,12 +4,14 @@ import re
 from collections import defaultdict
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .database import read_database
+
+Key = TypeVar("Key")
 
 BUILT_IN = Path(__file__).with_name("senses.parquet")  # made by tools/build_wordnet.py
 # The lexicographer files of lexnames(5WN), from number 3: those of nouns, then those of verbs.
@@ -58,20 +60,30 @@ class WordNet:
 
     def __init__(self, table: pa.Table, version: str) -> None:
         self.version = version
-        self._senses: dict[tuple[str, str], list[Sense]] = defaultdict(list)
-        self._members: dict[int, list[Sense]] = defaultdict(list)
-        for sense in map(Sense, *(table[name].to_pylist() for name in Sense._fields)):
-            self._senses[sense.lemma, sense.pos].append(sense)
-            self._members[sense.synset].append(sense)
+        # Making every sense at once would take a second, and most are never asked for.
+        plain = [name for name in Sense._fields if name != "hypernyms"]
+        self._columns = {name: table[name].to_pylist() for name in plain}
+        hypernyms = table["hypernyms"].combine_chunks()
+        self._hypernyms, self._starts = hypernyms.values.to_pylist(), hypernyms.offsets.to_pylist()
+        self._words = _rows_by_key(self._columns["lemma"])
+        self._synsets = _rows_by_key(self._columns["synset"])
+        self._made: dict[int, Sense] = {}
+
+    def _sense(self, row: int) -> Sense:
+        if row not in self._made:
+            hypernyms = self._hypernyms[self._starts[row] : self._starts[row + 1]]
+            cells = {name: column[row] for name, column in self._columns.items()}
+            self._made[row] = Sense(hypernyms=hypernyms, **cells)
+        return self._made[row]
 
     def senses(self, lemma: str, pos: str) -> list[Sense]:
         """In WordNet's order, which puts the commonest first."""
-        found = self._senses.get((lemma, pos), ()) if lemma else ()
-        return sorted(found, key=lambda sense: sense.rank)
+        rows = [r for r in self._words.get(lemma, ()) if lemma and self._columns["pos"][r] == pos]
+        return list(map(self._sense, sorted(rows, key=self._columns["rank"].__getitem__)))
 
     def members(self, synset: int) -> list[Sense]:
         """The words that share a meaning."""
-        return self._members.get(synset, [])
+        return list(map(self._sense, self._synsets.get(synset, ())))
 
     def hyponyms(self, synset: int) -> list[int]:
         """The synsets directly below this one."""
@@ -80,15 +92,17 @@ class WordNet:
     @cached_property
     def _hyponyms(self) -> dict[int, list[int]]:
         below = defaultdict(list)
-        for synset, members in self._members.items():
-            for above in members[0].hypernyms:
+        for synset in self._synsets:
+            for above in self.hypernyms(synset):
                 below[above].append(synset)
         return below
 
-    def ancestors(self, sense: Sense) -> set[int]:
-        """The sense's own synset, and all that it is a kind of."""
-        above = (member for synset in sense.hypernyms for member in self.members(synset)[:1])
-        return {sense.synset}.union(*map(self.ancestors, above))
+    def hypernyms(self, synset: int) -> list[int]:
+        """The synsets directly above this one."""
+        rows = self._synsets.get(synset)
+        return list(
+            self._hypernyms[self._starts[rows[0]] : self._starts[rows[0] + 1]] if rows else ()
+        )
 
     def category(self, sense: Sense) -> str:
         """The broad class of a sense: person, food or artifact; contact or motion; and so on."""
@@ -110,6 +124,13 @@ class WordNet:
             form.removesuffix(e) + base for e, base in _PLURAL_ENDINGS.items() if form.endswith(e)
         )
         return next((noun for noun in (form, *stems) if self.senses(noun, "n")), None)
+
+
+def _rows_by_key(keys: list[Key]) -> dict[Key, tuple[int, ...]]:
+    rows: dict[Key, tuple[int, ...]] = {}
+    for row, key in enumerate(keys):
+        rows[key] = (*rows.get(key, ()), row)
+    return rows
 
 
 @cache
