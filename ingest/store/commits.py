@@ -174,7 +174,7 @@ def _prepare_folder(path: Path) -> None:
 
 @contextmanager
 def writing(path: Path, *, create: bool = False) -> Iterator[Store]:
-    """Yield the index for writing, under its lock. The system frees the lock if the process dies."""
+    """Yield the index for writing, under a lock that the system frees if the process dies."""
     check_writable(path)
     if create and not (path / MANIFEST).exists():
         _prepare_folder(path)
