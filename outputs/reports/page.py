@@ -11,7 +11,6 @@ Every string is plain text. None is read as HTML, LaTeX or mathematics.
 import os
 import re
 from collections.abc import Mapping
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,8 +18,8 @@ import pyarrow as pa
 
 from ...schema.manifest import VERSION
 from . import blocks
-from .cells import display_text
 from .folder import staged_report
+from .templating import STYLE, render
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -87,20 +86,15 @@ class Report:
 
     def html(self) -> str:
         """Return the page, with its style and figures inside it."""
-        style = Path(__file__).with_name("page.css").read_text("utf-8")
-        lines = [
-            '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            f"<title>{escape(self.title)}</title>\n<style>\n{style}</style>\n</head>",
-            f"<body>\n<h1>{escape(self.title)}</h1>",
-            self._contents(),
-            "<main>",
-            *(block.html() for block in self._blocks),
-            "</main>",
-            f"<footer><h2>Provenance</h2>{_definitions(self.provenance)}</footer>",
-            "</body>\n</html>\n",
-        ]
-        return "\n".join(line for line in lines if line)
+        headings = [b for b in self._blocks if isinstance(b, blocks.Heading) and b.level == 1]
+        return render(
+            "report.html",
+            title=self.title,
+            style=STYLE.read_text("utf-8"),
+            contents=headings if len(headings) >= _HEADINGS_FOR_CONTENTS else [],
+            blocks=self._blocks,
+            provenance=self.provenance,
+        )
 
     def write(self, folder: str | os.PathLike[str]) -> Path:
         """Save the page, its files and provenance.json, and return the page's path.
@@ -122,20 +116,3 @@ class Report:
             stem = f"{base}-{copies}"
         self._names.add(stem)
         return stem
-
-    def _contents(self) -> str:
-        links = [
-            f'<a href="#{block.anchor}">{escape(block.text)}</a>'
-            for block in self._blocks
-            if isinstance(block, blocks.Heading) and block.level == 1
-        ]
-        return f"<nav>{' '.join(links)}</nav>" if len(links) >= _HEADINGS_FOR_CONTENTS else ""
-
-
-def _definitions(value: object) -> str:
-    if not isinstance(value, Mapping):
-        return escape(display_text(value))
-    entries = (
-        f"<dt>{escape(str(key))}</dt><dd>{_definitions(part)}</dd>" for key, part in value.items()
-    )
-    return f"<dl>{''.join(entries)}</dl>"
