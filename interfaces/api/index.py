@@ -5,6 +5,7 @@ from .examples import ExampleMethods
 from .exploring import ExploringMethods
 from .making import MakingMethods
 from .querying import QueryingMethods
+from .serving import ServingMethods
 from .thematic_fit import ThematicFitMethods
 
 
@@ -15,6 +16,7 @@ class Index(
     ExampleMethods,
     ThematicFitMethods,
     MakingMethods,
+    ServingMethods,
 ):
     """An index folder. It need not exist before the first `ingest`.
 

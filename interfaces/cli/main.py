@@ -19,6 +19,7 @@ from .startup import prepare_process
 # In the order of the work. A module is imported only when one of its commands is wanted.
 COMMANDS = {
     "demo": "demo",
+    "serve": "serve",
     "ingest": "building",
     "import": "building",
     "merge": "maintaining",
