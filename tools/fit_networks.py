@@ -99,7 +99,7 @@ RECIPES = {
     "event": Recipe(
         Events.event_features,
         _dtfit(2)
-        | {"dtfit": 6, "dtfit-instruments": 3}
+        | {"dtfit": 8, "dtfit-instruments": 3}
         | {"any-agent": 0.7, "written-events": 1.2, "pep3k": 0.5, "reversed": 3}
         | {"typical-related": 3, "typical-unusual": 1, "typical-unrelated": 1, "unusual-related": 1}
         | {"text-reversed": 0.15, "text-associates": 0.15},

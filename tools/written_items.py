@@ -29,7 +29,7 @@ def _lines(name: str) -> list[str]:
 def _rated(name: str) -> Iterator[tuple[list[str], Row]]:
     """Read lines such as `heading: 7 noun noun; 1 noun`."""
     for line in _lines(name):
-        heading, levels = line.split(":")
+        heading, levels = line.split(": ")
         for rating, *nouns in map(str.split, levels.split(";")):
             for noun in nouns:
                 yield heading.split(), {"filler": noun, "rating": float(rating)}

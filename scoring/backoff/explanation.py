@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .features import log_ratio
 from .lexicon import Words
 from .slots import Table, typical_fillers
 
@@ -18,9 +19,8 @@ def explain_pair(
     nearest = np.argsort(-typicality * cosines**2, axis=1, kind="stable")[:, :WORDS_TO_SHOW]
     names = np.array(lexicon.words.take(fillers).to_pylist(), object)
     in_slot = table.counts.at(rows, candidates.rows)
-    # The built-in model leaves out the rarest meetings, but every one in the slot is among them.
-    in_all = np.maximum(lexicon.cooccurrence(rows, candidates.rows)[0], in_slot)
+    by_chance = np.exp(log_ratio(*lexicon.cooccurrence(rows, candidates.rows)))
     return [", ".join(names[some]) for some in nearest], [
-        f"with {given}: {direct:.0f} in this slot, {together:.0f} in any way"
-        for direct, together in zip(in_slot, in_all, strict=True)
+        f"with {given}: {direct:.0f} in this slot, together {ratio:.1f} times as often as by chance"
+        for direct, ratio in zip(in_slot, by_chance, strict=True)
     ]

@@ -16,7 +16,8 @@ _CHANCE = 0.5  # added to observed and expected counts alike
 _PRIOR_LINKS = 20
 
 
-def _log_ratio(observed: Array, expected: Array) -> Array:
+def log_ratio(observed: Array, expected: Array) -> Array:
+    """Return ln(O / E), which is near 0 where both counts are small."""
     ratio: Array = np.log((observed + _CHANCE) / (expected + _CHANCE))
     return ratio
 
@@ -30,7 +31,7 @@ def _slot_features(expected: Expectations, at: Array, candidates: Words, counts:
     slot = expected.slot
     features = expected.similarities(at, candidates) | {
         "count": np.log1p(counts * _count_scale(expected)),
-        "pmi": _log_ratio(counts, expected.seen.total[at] * slot.base_of(candidates)),
+        "pmi": log_ratio(counts, expected.seen.total[at] * slot.base_of(candidates)),
         "affinity": candidates.pick(slot.affinity, 0),
     }
     if slot.lexicon.has_classes:
@@ -52,7 +53,7 @@ def pair_features(expected: Expectations, at: Array, candidates: Words) -> Featu
     return _slot_features(expected, at, candidates, counts) | {
         "association": estimate.log_ratio,
         "smoothed_association": estimate.smoothed_log_ratio,
-        "cooccurrence": _log_ratio(*lexicon.cooccurrence(expected.given.rows[at], candidates.rows)),
+        "cooccurrence": log_ratio(*lexicon.cooccurrence(expected.given.rows[at], candidates.rows)),
         "is_same_word": (expected.given.rows[at] == candidates.rows) * (candidates.rows >= 0) * 1.0,
         "base_rate": np.log(slot.base_of(candidates)),
         "predicted_affinity": candidates.pick(slot.predicted_affinity, 0),

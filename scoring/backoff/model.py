@@ -9,7 +9,7 @@ from ...schema.progress import Meter, Progress
 from ...schema.words import VERB_LINK, inverse
 from .. import cache
 from ..roles import HEAD, MODIFIER, VERB, Roles, pos_of_role
-from ..vectors.pretrained import load_pretrained
+from ..vectors.pretrained import pretrained_for
 from . import shipped
 from .arrays import CountMatrix
 from .features import ROLES
@@ -63,7 +63,7 @@ class Model:
         return arrays
 
     def _add_pretrained(self, file: str) -> None:
-        pretrained = load_pretrained(file, self.progress)
+        pretrained = pretrained_for(self.db, file, self.progress)
 
         def build() -> cache.Arrays:
             from .embedding import add_pretrained

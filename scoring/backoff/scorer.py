@@ -71,7 +71,7 @@ class BackoffScorer(Scorer):
         if slot == SIMILAR:  # the mean cosine, over both spaces and the given words
             vectors = unit(words.vectors.astype(float))
             given = np.mean([vectors[at] for role, at in members.items() if role != slot], axis=0)
-            columns = {"score": np.vecdot(given, vectors[members[slot]])}
+            columns: Features = {"score": np.vecdot(given, vectors[members[slot]])}
         else:
             events = Events(self.model, words, members)
             score = events.score(slot)

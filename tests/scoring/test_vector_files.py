@@ -75,7 +75,7 @@ def test_a_key_that_was_cut_within_a_character_is_skipped_with_a_note(score):
     assert any("skipped 1 key" in note for note in notes(scored))
 
 
-@pytest.mark.parametrize("method", ["centroid"])
+@pytest.mark.parametrize("method", ["backoff", "centroid"])
 def test_a_file_that_matches_no_word_shows_its_keys(score, method):
     with pytest.raises(InputError, match="first keys are ENTITY/bread, ENTITY/cake"):
         score(as_text("ENTITY/{}"), method=method)
