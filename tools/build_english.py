@@ -23,6 +23,7 @@ from themafit.schema.snapshot import Snapshot
 from themafit.scoring import cache
 from themafit.scoring.backoff import shipped
 from themafit.scoring.backoff.arrays import Array, CountMatrix
+from themafit.scoring.backoff.lexicon import Lexicon
 from themafit.scoring.backoff.model import Model
 from themafit.scoring.roles import HEAD, MODIFIER, VERB, Roles
 
@@ -37,21 +38,23 @@ WEIGHINGS = {
     "present-day 4 times": {"books": 1, "enwiki": 1, "simplewiki": 2, "tatoeba": 4, "everyday": 4},
     "no books": {"enwiki": 1, "simplewiki": 1, "tatoeba": 2, "everyday": 2},
 }
-CHOSEN = "present-day twice"
-MOST_WORDS = {"n": 33_000, "p": 4_000, "pro": 100, "v": 8_000, "j": 8_000, "r": 1_000}
+CHOSEN = "present-day 4 times"
+MOST_WORDS = {"n": 33_000, "p": 3_000, "pro": 100, "v": 7_000, "j": 6_000, "r": 500}
 # Rarer words' vectors are less exact anyway, and with fewer distinct values they compress better.
-FINE_STEP, COARSE_STEP, FINE_LINKS = 2, 4, 300
-LEAST_COOCCURRENCES, LEAST_COARGUMENTS = 2, 2
+FINE_STEP, COARSE_STEP, FINE_LINKS = 4, 6, 500
+LEAST_COOCCURRENCES = 4
 DESCRIPTION = {
     "sources": (
         "Project Gutenberg books (public domain in the US), English and Simple English Wikipedia "
         "(CC BY-SA 3.0), Tatoeba (CC BY 2.0 FR), the Open American National Corpus (unrestricted), "
         "Cooking and Travel Stack Exchange (CC BY-SA 3.0), MS COCO captions (CC BY 4.0), African "
         "Storybook and Pratham Books (CC BY), OneStopEnglish (CC BY-SA 4.0) and PIQA (AFL 3.0), "
-        "parsed by spaCy's en_core_web_md"
+        "parsed by spaCy's en_core_web_md, with its regular slips in lemmas mended"
     ),
     "licence": "CC BY-SA 4.0",
-    "weighing": "all but the books and the Wikipedias are counted twice, in the totals too",
+    "weighing": (
+        "the counts are those of the text; only the model's vectors lean to present-day life"
+    ),
 }
 
 
@@ -68,18 +71,36 @@ class WeighedModel(Model):
         super().__init__(db, Roles(db), None, None)
 
 
-def _without_rare(arrays: cache.Arrays, least: int) -> cache.Arrays:
-    size = len(arrays["starts"]) - 1
-    counts = arrays["counts"] * (arrays["counts"] >= least)
-    matrix = sparse.csr_array((counts, arrays["columns"], arrays["starts"]), (size, size))
+def _with_few_digits(values: Array, bits: int) -> Array:
+    """Round to so many significant binary digits, which makes a file compress far better."""
+    fractions, exponents = np.frexp(values.astype(float))
+    rounded: Array = np.ldexp(np.rint(fractions * 2**bits), exponents - bits)
+    return rounded
+
+
+def _commoner_cooccurrences(lexicon: Lexicon) -> cache.Arrays:
+    """Return the counts of common nouns with other words, without the lowest. Nouns come first."""
+    whole, size = CountMatrix.read(lexicon.arrays), len(lexicon.words)
+    counts = _with_few_digits(whole.counts, 2) * (whole.counts >= LEAST_COOCCURRENCES)
+    counts[whole.starts[lexicon.span("pro").stop] :] = 0
+    matrix = sparse.csr_array((counts.clip(max=2**15), whole.columns, whole.starts), (size, size))
     matrix.eliminate_zeros()
     return CountMatrix.stored(matrix)
+
+
+def _compressible(name: str, array: Array) -> Array:
+    """Round a map to 1/16 of its typical entry, and an affinity to 1/16."""
+    if array.dtype != np.float16:
+        return array
+    typical = 1 if "affinity" in name else 2 ** np.ceil(np.log2(np.median(abs(array)) + 1e-4))
+    rounded: Array = (np.rint(array.astype(float) / typical * 16) * typical / 16).astype(np.float16)
+    return rounded
 
 
 def _coarser(vectors: Array, links: Array) -> Array:
     steps = np.where(links >= FINE_LINKS, FINE_STEP, COARSE_STEP)[:, None]
     dither = 0.01 * (np.arange(vectors.shape[1]) % 2 - 0.5)  # halves go up and down in turn
-    rounded: Array = (np.rint(vectors / steps + dither) * steps).clip(-124, 124).astype(np.int8)
+    rounded: Array = (np.rint(vectors / steps + dither) * steps).clip(-126, 126).astype(np.int8)
     return rounded
 
 
@@ -96,10 +117,17 @@ class ShippedModel(Model):
         """Return a part. Vectors come from all the counts, before any were pruned."""
         if part == "lexicon":
             arrays = dict(self.whole.lexicon.arrays)
-            arrays |= _without_rare(arrays, LEAST_COOCCURRENCES)
+            totals = dict(self.db.rows("SELECT word, links FROM pooled_words()"))
+            arrays["links"] = np.array(
+                [totals[word] for word in arrays["words"].to_pylist()], float
+            )
+            arrays |= _commoner_cooccurrences(self.whole.lexicon)
+            arrays["classes"] = (
+                _with_few_digits(arrays["classes"], 3).clip(max=255).astype(np.uint8)
+            )
             arrays["vectors"] = _coarser(arrays["vectors"], arrays["links"])
         else:
-            arrays = build()
+            arrays = {name: _compressible(name, array) for name, array in build().items()}
         if not part.endswith("counts"):  # the index has those, and gives them quickly
             folder = shipped.part_folder(shipped.FOLDER, part, self.key(relations))
             folder.mkdir(parents=True, exist_ok=True)
@@ -109,13 +137,13 @@ class ShippedModel(Model):
         return arrays
 
 
-def build(whole: Model) -> None:
+def build(source: Index, whole: Model) -> None:
     """Write the index and its model into the package, in place of those that are there."""
     target = builtin.locate(Path(builtin.ENGLISH))
     shutil.rmtree(target.parent, ignore_errors=True)
     target.parent.mkdir(parents=True)
     draft = builtin.FOLDER.with_name("builtin-draft")  # the package's own folder is read-only
-    write_pruned(whole.db, whole.lexicon.words, draft, "english", DESCRIPTION)
+    write_pruned(source._engine.db, whole.lexicon.words, draft, "english", DESCRIPTION)
     draft.rename(target)
     model = ShippedModel(Index(target), whole)
     for role in ("agent", "patient", "instrument", "location"):
@@ -132,7 +160,7 @@ def main(folder: Path, compare: bool) -> None:
     logging.getLogger("themafit").setLevel(logging.ERROR)
     index = Corpora(folder).by_source()
     if not compare:
-        build(WeighedModel(index, WEIGHINGS[CHOSEN]))
+        build(index, WeighedModel(index, WEIGHINGS[CHOSEN]))
         return
     sets = None
     for name, times in WEIGHINGS.items():

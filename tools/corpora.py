@@ -3,10 +3,13 @@
 import itertools
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from themafit import Index
+
+from .lemma_slips import find_slips, write_mended
 
 SHARED = Path(__file__).parents[2] / "shared"
 EVERYDAY = SHARED / "corpus" / "everyday"
@@ -55,10 +58,16 @@ class Corpora:
         return self.index("everyday", [EVERYDAY])
 
     def by_source(self) -> Index:
-        """Return an index of all the text, with a corpus for each source of the reference."""
+        """Return an index of all the text with its lemmas mended, and a corpus for each source."""
         index = Index(self.folder / "by-source-index")
-        if not index.path.exists():
-            for name, files in itertools.groupby(self.reference_files(), lambda p: p.stem[:-3]):
-                index.ingest(list(files), corpus=name, text=False)
-            index.ingest(EVERYDAY, corpus="everyday", text=False)
+        if index.path.exists():
+            return index
+        slips = find_slips(self.of_size("large")[0])
+        groups = itertools.groupby(self.reference_files(), lambda path: path.stem.split("-")[0])
+        sources = {name: list(files) for name, files in groups}
+        for name, files in (sources | {"everyday": sorted(EVERYDAY.iterdir())}).items():
+            with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+                for file in files:
+                    write_mended(file, Path(scratch, file.name.removesuffix(".xz")), slips)
+                index.ingest(scratch, corpus=name, text=False)
         return index

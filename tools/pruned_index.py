@@ -15,8 +15,8 @@ from themafit.ingest.store.parquet import describe
 from themafit.schema.database import Database
 from themafit.schema.manifest import RULES_VERSION, Corpus, Segment
 
-ROW_GROUP = 250_000
-LEAST_LINKS, LEAST_WINDOWS = 3, 4
+ROW_GROUP = 700_000  # each has its own dictionary of words, so larger ones take less room
+LEAST_LINKS, LEAST_WINDOWS = 5, 6
 PRUNED = (
     "only the commonest words are kept. Every count of a verb with a noun argument is kept; "
     f"other links need a count of {LEAST_LINKS}, co-arguments 2, window pairs {LEAST_WINDOWS}. "
