@@ -68,11 +68,11 @@ class Explorer:
 
     def corpora(self) -> list[dict[str, Any]]:
         """Return the rows of `Index.info`."""
-        return self.results.get("info", lambda: self.counts.info().to_pylist())
+        return list(self.results.get("info", lambda: self.counts.info().to_pylist()))
 
     def roles(self) -> list[str]:
         """Return the names of the index's roles."""
-        return self.results.get("roles", lambda: self.counts.roles()["role"].to_pylist())
+        return list(self.results.get("roles", lambda: self.counts.roles()["role"].to_pylist()))
 
     def has_text(self) -> bool:
         """Whether any corpus has its sentences stored."""

@@ -29,6 +29,7 @@ def _options() -> dict[str, Any]:
         "levels": ",".join(request.args.getlist("levels")),
         "n": typed_number("n", 1, MOST_SETS),
         "nouns": typed("nouns") or None,
+        "match_on": [f"{name}={typed(name)}" for name in ("zipf", "length") if typed(name)],
         "exclude": typed("exclude") or None,
         "crossed": bool(typed("crossed")),
         "reuse": bool(typed("reuse")),
