@@ -181,7 +181,8 @@ def speed(index: str, model: str, runs: int = 3) -> None:
             "score at the critical word": [*score, str(sheet)],
             "score of whole events": [*score, str(lines)],
         }
-        _processor_time([*score, str(lines)])  # fills the index's cache
+        for path in (sheet, lines):
+            _processor_time([*score, str(path)])  # fills the index's cache
         rounds = [[_processor_time(command) for command in commands.values()] for _ in range(runs)]
     medians = list(map(statistics.median, zip(*rounds, strict=True)))
     for name, seconds in zip(commands, medians, strict=True):
