@@ -78,7 +78,8 @@ WITH slots AS (
 SELECT $word AS word, $a AS a, $b AS b, relation,
     CASE WHEN log_likelihood > 0 THEN $a ELSE $b END AS favours,
     filler, count_a, count_b, total_a::BIGINT AS total_a, total_b::BIGINT AS total_b,
-    log_ratio, log_likelihood
+    -- Half an occurrence in place of none can outweigh the other side, if this one is small.
+    CASE WHEN log_ratio * log_likelihood > 0 THEN log_ratio END AS log_ratio, log_likelihood
 FROM best
 QUALIFY dense_rank() OVER (ORDER BY frequency DESC, relation) <= $relations
 ORDER BY frequency DESC, relation, log_likelihood < 0, abs(log_likelihood) DESC, filler

@@ -34,8 +34,11 @@ def _box(relation: str, rows: list[Row], score: str) -> list[str]:
     width = max(map(text_width, fillers))
     if "favours" in rows[0]:
         title = f"{printable(relation)} ({rows[0]['total_a']:,} : {rows[0]['total_b']:,})"
-        pattern = "{count_a:5.0f} {count_b:5.0f} {log_ratio:+5.1f} {log_likelihood:+7.1f}"
-        numbers = [pattern.format_map(row) for row in rows]
+        pattern = "{count_a:5.0f} {count_b:5.0f} {ratio:>5} {log_likelihood:+7.1f}"
+        numbers = [
+            pattern.format(**row, ratio=f"{row['log_ratio']:+.1f}" if row["log_ratio"] else "")
+            for row in rows
+        ]
     else:
         title = f"{printable(relation)} ({rows[0]['relation_count']:,})"
         numbers = [f"{row['count']:5.0f} {row[score]:6.1f}" for row in rows]
@@ -86,7 +89,10 @@ def save_page(table: pa.Table, word: str, provenance: Mapping[str, object], path
     for other, rows in _grouped(table.to_pylist(), "b").items():
         report.paragraph(_legend(rows[0], score))
         for relation, some in _grouped(rows, "relation").items():
-            part, name = pa.Table.from_pylist(some).select(shown), f"{other} {relation}".strip()
+            part, name = (
+                pa.Table.from_pylist(some, table.schema).select(shown),
+                f"{other} {relation}".strip(),
+            )
             report.table(name, part, caption=relation, digits=1, compact=True)
     with writing_results(path) as (temporary,):
         temporary.write_text(report.html(), encoding="utf-8")

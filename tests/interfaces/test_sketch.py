@@ -92,3 +92,13 @@ def test_a_second_versus_is_a_second_contrast(genres, everyday):
     assert set(found["b"].to_pylist()) == {"cookery", "salon"}
     with pytest.raises(OptionError, match="only one kind"):
         genres.sketch("cut", versus=["salon", "genre=news"])
+
+
+def test_a_log_ratio_never_contradicts_the_side_that_is_favoured(build, tmp_path):
+    things = ["bread"] * 2 + ["cost"] * 10
+    index = build(conllu(event("x", "slice", "cost"), *(event("x", "cut", t) for t in things)))
+    (row,) = index.sketch("cut", versus="slice", min_count=2).to_pylist()
+    assert (row["filler"], row["favours"], row["log_ratio"]) == ("bread-n", "cut-v", None)
+    page = tmp_path / "page.html"
+    assert run("sketch", index.path, "cut", "--versus", "slice", "--html", page).exit_code == 0
+    assert "bread-n" in run("sketch", index.path, "cut", "--versus", "slice").stdout
