@@ -42,6 +42,7 @@ def texts(count: int, *, masked: bool, all_templates: bool) -> list[Span]:
 def minicons_scorer(source: ModelSource, device: str) -> Callable[[list[Span]], list[float]]:
     if source.masked:
         model = scorer.MaskedLMScorer(str(source.folder), device, PLL_metric="within_word_l2r")
+        model.tokenizer.batch_encode_plus = model.tokenizer  # minicons' name from transformers 4
     else:
         model = scorer.IncrementalLMScorer(str(source.folder), device, dtype=torch.float32)
 

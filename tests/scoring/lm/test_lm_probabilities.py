@@ -41,6 +41,7 @@ def minicons():
 def test_a_masked_model_unmasks_a_word_from_left_to_right_as_minicons_does(minicons):
     source = real(MASKED)
     theirs = minicons.MaskedLMScorer(str(source.folder), "cpu", PLL_metric="within_word_l2r")
+    theirs.tokenizer.batch_encode_plus = theirs.tokenizer  # minicons' name from transformers 4
     expected = theirs.conditional_score(
         [span.before.strip() for span in SPANS],
         [span.target for span in SPANS],
