@@ -21,7 +21,7 @@ from minicons import scorer
 from themafit.scoring.lm.causal import CausalModel
 from themafit.scoring.lm.events import participant
 from themafit.scoring.lm.masked import MaskedModel
-from themafit.scoring.lm.network import Network
+from themafit.scoring.lm.network import Transformer
 from themafit.scoring.lm.source import ModelSource, find_model
 from themafit.scoring.lm.spans import Span
 from themafit.scoring.lm.terms import pair_spans
@@ -74,7 +74,7 @@ def main() -> None:
     options = parser.parse_args()
     source = find_model(options.model)
     spans = texts(options.items, masked=source.masked, all_templates=options.all_templates)
-    network = Network(source.folder, masked=source.masked)
+    network = Transformer(source.folder, masked=source.masked)
     model = MaskedModel(network) if source.masked else CausalModel(network)
     ours, *our_times = timed(model.log_probabilities, spans)
     theirs, *their_times = timed(minicons_scorer(source, str(network.device)), spans)

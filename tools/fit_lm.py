@@ -21,13 +21,13 @@ from scipy.stats import spearmanr
 
 from themafit import Index
 from themafit.interfaces.cli.progress import Bars
+from themafit.scoring.backoff.events import rating_of
 from themafit.scoring.lm.anchors import anchor_events
 from themafit.scoring.lm.combination import (
     FOLDER,
     Mixture,
     Scales,
     features_of,
-    rating_estimate,
     scales_of,
     standardised,
 )
@@ -64,7 +64,7 @@ def _solve(residuals: Callable[[Array], Array], start: Array, penalties: Array) 
 def _errors(one: TuningSet, scores: Array, used: Array) -> Array:
     """The errors on the rows that are used: of the ratings, or of the pairs' order."""
     if one.ratings is not None:
-        return np.asarray((rating_estimate(scores) - one.ratings)[used])
+        return np.asarray((rating_of(scores) - one.ratings)[used])
     better, worse = one.pairs[used[one.pairs].all(axis=1)].T
     logistic_loss = np.logaddexp(0, PAIR_SHARPNESS * (scores[worse] - scores[better]))
     return np.asarray(np.sqrt(PAIR_COST * logistic_loss))

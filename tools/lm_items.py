@@ -8,15 +8,15 @@ import numpy as np
 
 from themafit.scoring.backoff.settings import BackoffSettings
 from themafit.scoring.engine import Engine
-from themafit.scoring.lm.events import Event, events_of
+from themafit.scoring.lm.events import LmEvent, events_of
 from themafit.scoring.lm.terms import Array
 from themafit.scoring.questions import resolve_items
 from themafit.stimuli.items import Items, load_items
 
 from . import written_items
+from .tuning_sets import REPORTING
 from .written_items import Row
 
-REPORTING = ("pado", "mcrae", "greenberg-all", "ferretti-instruments", "ferretti-locations")
 # How many rows to take from each published tuning set.
 PUBLISHED = {
     "sp10k-obj": 700,
@@ -36,7 +36,7 @@ class TuningSet:
     """Items with ratings from 1 to 7, or with pairs of (better, worse) rows."""
 
     name: str
-    events: list[Event]
+    events: list[LmEvent]
     corpus: Array  # the default model's scores
     ratings: Array | None
     pairs: Array
@@ -97,6 +97,9 @@ def _sources() -> Iterator[tuple[str, Items, int]]:
             load_items(list(written_items.patient_pairs(better, worse))),
             300,
         )
+    yield "written events", load_items(list(written_items.event_ratings())), 160
+    yield "people", load_items(list(written_items.people_ratings())), 100
+    yield "any agent", load_items(list(written_items.ratings_with_any_agent())), 100
     yield "other roles", load_items(list(written_items.role_pairs())), 240
     yield "reversals", load_items(list(written_items.reversal_pairs())), 120
 

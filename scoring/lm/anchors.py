@@ -4,7 +4,7 @@ Each term is standardised by its mean and spread on these items, never on the us
 row's score does not depend on the other rows, and one model's weights can serve another model.
 """
 
-from .events import Event, participant
+from .events import LmEvent, participant
 
 # Model-written events: the verb, its agent, patient, instrument and location, and another noun.
 _EVENTS = """
@@ -28,7 +28,7 @@ _EVENTS = """
 _ROLES = ("agent", "patient", "instrument", "location")
 
 
-def anchor_events() -> list[Event]:
+def anchor_events() -> list[LmEvent]:
     """Each verb with its own fillers and with those of two other verbs: good fits and bad."""
     rows = [line.split() for line in _EVENTS.strip().splitlines()]
     events = []
@@ -39,5 +39,5 @@ def anchor_events() -> list[Event]:
                 given = {"patient": {"agent": agent}, "agent": {"patient": patient}}.get(role, {})
                 candidate = participant(role, f"{noun}-n")
                 others = tuple(participant(r, f"{word}-n") for r, word in given.items())
-                events.append(Event(f"{verb}-v", candidate, others))
+                events.append(LmEvent(f"{verb}-v", candidate, others))
     return events

@@ -17,7 +17,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from .network import BATCH_TOKENS, Network
+from .network import BATCH_TOKENS, Transformer
 from .spans import Span
 
 Prefix = tuple[int, ...]
@@ -46,7 +46,7 @@ class PrefixTree:
 class CausalModel:
     """Runs each distinct prefix once, if the model lets us choose what a token attends to."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Transformer) -> None:
         self.network = network
         tokenizer = network.tokenizer
         self._start = next(

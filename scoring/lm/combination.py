@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .events import Event
+from .events import LmEvent
 from .source import ModelSource
 from .terms import CONTEXT, Array, Terms
 
@@ -27,7 +27,7 @@ Scales = Mapping[str, Array]
 
 
 @dataclass(frozen=True)
-class Features:
+class MixtureInputs:
     """A row for each event. Where no noun is given, `given_fit` and `context` are 0."""
 
     fit: Array
@@ -44,7 +44,7 @@ class Mixture:
     ceiling: Array  # of those, and the given nouns' fit
     in_context: Array  # of those, and the context's terms
 
-    def scores(self, features: Features, corpus: Array | float = 0.0) -> Array:
+    def scores(self, features: MixtureInputs, corpus: Array | float = 0.0) -> Array:
         """The score of each event, on the logit scale of `rating_estimate`."""
         ones = np.ones(len(features.fit))
         columns = np.column_stack(
@@ -60,7 +60,7 @@ class Mixture:
 
 
 @dataclass(frozen=True)
-class Weights:
+class LmWeights:
     """All that was fitted for one model."""
 
     model: str
@@ -71,7 +71,7 @@ class Weights:
     combined: Mixture
 
     @staticmethod
-    def read(file: Path) -> "Weights":
+    def read(file: Path) -> "LmWeights":
         """Read what the fitter wrote."""
         data = json.loads(file.read_bytes())
         scales, of_frame, lm, combined = (
@@ -79,13 +79,13 @@ class Weights:
             for part in ("scales", "of_frame", "lm", "combined")
         )
         identity = data["model"], data["weights_digest"]
-        return Weights(*identity, scales, of_frame, Mixture(**lm), Mixture(**combined))
+        return LmWeights(*identity, scales, of_frame, Mixture(**lm), Mixture(**combined))
 
 
 @cache
-def weights_for(source: ModelSource) -> Weights:
+def weights_for(source: ModelSource) -> LmWeights:
     """The weights fitted for this model, or else those that serve all models of its kind."""
-    fitted = {file.stem: Weights.read(file) for file in FOLDER.glob("*.json")}
+    fitted = {file.stem: LmWeights.read(file) for file in FOLDER.glob("*.json")}
     own = [one for one in fitted.values() if one.weights_digest == source.weights_digest]
     return own[0] if own else fitted["masked" if source.masked else "causal"]
 
@@ -105,8 +105,8 @@ def standardised(values: Array, scale: Array) -> Array:
 
 
 def features_of(
-    events: Sequence[Event], terms: Terms, scales: Scales, of_frame: Mapping[str, Array]
-) -> Features:
+    events: Sequence[LmEvent], terms: Terms, scales: Scales, of_frame: Mapping[str, Array]
+) -> MixtureInputs:
     """Reduce each pair's terms to its fit, and standardise the context's terms."""
     fit = {}
     for (verb, one), values in terms.of_pair.items():
@@ -118,10 +118,6 @@ def features_of(
             given_fit[row] = np.mean([fit[event.verb, one] for one in event.given])
             context[row] = standardised(terms.of_context[event], scales[CONTEXT])
     own_fit = np.array([fit[event.verb, event.candidate] for event in events])
-    return Features(own_fit, given_fit, context, np.array([bool(e.given) for e in events], bool))
-
-
-def rating_estimate(score: Array) -> Array:
-    """The score on the field's scale of 1 to 7: 1 + 6 / (1 + exp(-score))."""
-    result: Array = 4 + 3 * np.tanh(score / 2)
-    return result
+    return MixtureInputs(
+        own_fit, given_fit, context, np.array([bool(e.given) for e in events], bool)
+    )

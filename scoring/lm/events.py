@@ -76,7 +76,7 @@ _USUAL_PREPOSITION = {
 }
 
 
-class Participant(NamedTuple):
+class RoleFiller(NamedTuple):
     """A noun of the index in a role. `frame` names the role's templates."""
 
     frame: str
@@ -84,25 +84,25 @@ class Participant(NamedTuple):
     noun: str
 
 
-class Event(NamedTuple):
+class LmEvent(NamedTuple):
     """A verb, the participant whose fit is asked for, and the participants that are given."""
 
     verb: str
-    candidate: Participant
-    given: tuple[Participant, ...] = ()
+    candidate: RoleFiller
+    given: tuple[RoleFiller, ...] = ()
 
 
-def participant(role: str, noun: str) -> Participant:
+def participant(role: str, noun: str) -> RoleFiller:
     """The role is a standard one, or a relation such as `obl:for`."""
     if role.startswith("obl:"):
-        return Participant(OBLIQUE, role.removeprefix("obl:").replace("_", " "), noun)
+        return RoleFiller(OBLIQUE, role.removeprefix("obl:").replace("_", " "), noun)
     preposition = _PREPOSITIONS.get(role, "")
     if role == "location":
         preposition = _USUAL_PREPOSITION.get(split_word(noun)[0], preposition)
-    return Participant(role if role in FRAMES else OBLIQUE, preposition, noun)
+    return RoleFiller(role if role in FRAMES else OBLIQUE, preposition, noun)
 
 
-def events_of(context: Context, candidate: str, roles: Roles) -> list[Event]:
+def events_of(context: Context, candidate: str, roles: Roles) -> list[LmEvent]:
     """The item as an event. For the slot `verb`, one event for each participant.
 
     The list is empty if no template fits: the item has no verb, or a role has no preposition.
@@ -114,7 +114,7 @@ def events_of(context: Context, candidate: str, roles: Roles) -> list[Event]:
         return []
     known = {role: participant(names[role], noun) for role, noun in words.items()}
     return [
-        Event(verb, known[role], tuple(one for other, one in known.items() if other != role))
+        LmEvent(verb, known[role], tuple(one for other, one in known.items() if other != role))
         for role in known
         if context.slot in (role, VERB)
     ]
@@ -153,14 +153,14 @@ STYLES = (
 
 
 def sentence(
-    style: Style, verb: str, given: Sequence[Participant], target: Participant, *, masked: bool
+    style: Style, verb: str, given: Sequence[RoleFiller], target: RoleFiller, *, masked: bool
 ) -> Span:
     """A sentence with the verb and the given participants, which ends in the target's noun."""
 
-    def phrase(one: Participant, *, subject: bool = False) -> Phrase:
+    def phrase(one: RoleFiller, *, subject: bool = False) -> Phrase:
         return noun_phrase(one.noun, style.article, subject=subject)
 
-    def lead_in(one: Participant) -> str:
+    def lead_in(one: RoleFiller) -> str:
         return f" {one.preposition} " if one.preposition else " "
 
     forms = verb_forms(verb)
@@ -180,6 +180,6 @@ def sentence(
     return Span(("" if masked else style.examples) + before + last.article, last.noun, ".")
 
 
-def _uncapitalised(clause: str, agent: Participant | None) -> str:
+def _uncapitalised(clause: str, agent: RoleFiller | None) -> str:
     keeps_capital = agent and (agent.noun.endswith("-p") or agent.noun == "i-pro")
     return clause if keeps_capital else clause[:1].lower() + clause[1:]

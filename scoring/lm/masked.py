@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from .network import BATCH_TOKENS, Network
+from .network import BATCH_TOKENS, Transformer
 from .spans import Span
 
 # A text with masks, and the position of the first.
@@ -22,7 +22,7 @@ Cloze = tuple[tuple[int, ...], int]
 class MaskedModel:
     """Answers all the spans that differ only in a masked word with one pass."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Transformer) -> None:
         self.network = network
 
     def log_probabilities(self, spans: Sequence[Span]) -> NDArray[np.float64]:

@@ -48,7 +48,7 @@ def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
-class Network:
+class Transformer:
     """A masked or causal model from a folder. It reads safetensors only and runs no code there."""
 
     def __init__(self, folder: Path, *, masked: bool, bfloat16: bool = False) -> None:

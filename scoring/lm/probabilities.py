@@ -88,11 +88,11 @@ class LanguageModel:
         with needs_extra("lm", "--lm"):
             from .causal import CausalModel
             from .masked import MaskedModel
-            from .network import Network
+            from .network import Transformer
 
         source = self.source
         try:
-            network = Network(source.folder, masked=source.masked, bfloat16=self.bfloat16)
+            network = Transformer(source.folder, masked=source.masked, bfloat16=self.bfloat16)
             return MaskedModel(network) if source.masked else CausalModel(network)
         except Exception as error:  # transformers, tokenizers and safetensors share no base class
             cause = first_line(error)

@@ -9,14 +9,16 @@ import numpy as np
 import pyarrow as pa
 
 from ...schema.errors import OptionError
+from ...schema.languages import ENGLISH
 from ...schema.notes import note
+from ..backoff.events import rating_of
 from ..engine import Engine
 from ..roles import Context
 from ..scorer import Scorer, Scores
 from ..settings import Settings
 from .anchors import anchor_events
-from .combination import Scales, features_of, rating_estimate, scales_of, weights_for
-from .events import Event, events_of
+from .combination import Scales, features_of, scales_of, weights_for
+from .events import LmEvent, events_of
 from .probabilities import LanguageModel
 from .spans import Span
 from .terms import Array, compute_terms
@@ -26,7 +28,6 @@ if TYPE_CHECKING:
 
 RERANKED = 200  # how many of the counts' best candidates `expect` puts to the model
 DIGITS = 5  # the model's arithmetic is not exact beyond that
-_ENGLISH_OR_UNKNOWN = {"en", "und"}
 _UNREADABLE = "the language model cannot read the item: a word is too long, or not in its alphabet"
 
 Requests = Mapping[Context, Sequence[str]]
@@ -46,8 +47,7 @@ class LmScorer(Scorer):
             self._counts.evidence if combined else {}
         )
         self.open_vocabulary = not combined or self._counts.open_vocabulary
-        languages = {code for segment in engine.db.segments for code in segment.languages}
-        self._other_languages = sorted(languages - _ENGLISH_OR_UNKNOWN)
+        self._other_languages = [str(one) for one in engine.roles.languages if one.code != ENGLISH]
 
     @cached_property
     def _counts(self) -> Scorer:
@@ -64,16 +64,16 @@ class LmScorer(Scorer):
     @property
     def _why_no_template(self) -> str:
         if self._other_languages:
-            codes = ", ".join(self._other_languages)
+            names = ", ".join(self._other_languages)
             return (
-                f"the language model's templates are English, and the index's language is {codes}"
+                f"the language model's templates are English, and the index's language is {names}"
             )
         return "the language model's templates need a verb, and roles that English can express"
 
-    def _events(self, context: Context, word: str) -> list[Event]:
+    def _events(self, context: Context, word: str) -> list[LmEvent]:
         return [] if self._other_languages else events_of(context, word, self.engine.roles)
 
-    def _model_scores(self, items: Sequence[list[Event]], corpus: Array) -> tuple[Array, Array]:
+    def _model_scores(self, items: Sequence[list[LmEvent]], corpus: Array) -> tuple[Array, Array]:
         """Each item's mean over its events: by the model alone, and combined. NaN without any."""
         events = [event for some in items for event in some]
         if not events:
@@ -123,7 +123,7 @@ class LmScorer(Scorer):
             (reason if self.combined else None) or (_UNREADABLE if np.isnan(value) else None)
             for reason, value in zip(counts.missing, lm, strict=True)
         ]
-        added = {"lm_score": _listed(lm), "rating_estimate": _listed(rating_estimate(score))}
+        added = {"lm_score": _listed(lm), "rating_estimate": _listed(rating_of(score))}
         return Scores(_listed(score), missing, counts.evidence | added)
 
     def rank(self, context: Context) -> pa.Table:

@@ -21,7 +21,7 @@ _PLACEHOLDER = re.compile(r"([{\[]\w+[}\]])")
 
 
 @dataclass(frozen=True)
-class Frame:
+class TemplateFrame:
     """The templates of one role.
 
     `primed` ones start with examples of typical fillers, and are for causal models only, which
@@ -39,7 +39,7 @@ class Frame:
 
 
 FRAMES = {
-    "agent": Frame(
+    "agent": TemplateFrame(
         "do",
         "person",
         plain=(
@@ -60,7 +60,7 @@ FRAMES = {
             "A volcano will erupt.\n{A} will [verb].",
         ),
     ),
-    "patient": Frame(
+    "patient": TemplateFrame(
         "have",
         "thing",
         plain=(
@@ -81,7 +81,7 @@ FRAMES = {
             "vaccinated.\nA meeting will be postponed.\n{A} will be [participle].",
         ),
     ),
-    "instrument": Frame(
+    "instrument": TemplateFrame(
         "do things",
         "thing",
         plain=(
@@ -101,7 +101,7 @@ FRAMES = {
             "disinfect.\nA lens can be used to magnify.\n{A} can be used to [verb].",
         ),
     ),
-    "location": Frame(
+    "location": TemplateFrame(
         "do things",
         "place",
         plain=(
@@ -121,7 +121,7 @@ FRAMES = {
             "In a courtroom, people testify.\nIn {a}, people [verb].",
         ),
     ),
-    OBLIQUE: Frame(
+    OBLIQUE: TemplateFrame(
         "do things",
         "thing",
         plain=(

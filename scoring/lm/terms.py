@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .events import STYLES, Event, Participant, Style, sentence
+from .events import STYLES, LmEvent, RoleFiller, Style, sentence
 from .probabilities import LanguageModel
 from .spans import Span
 from .templates import FRAMES, fill, predicts_noun
 
 Array = NDArray[Any]
-Pair = tuple[str, Participant]  # a verb and one of its participants
+Pair = tuple[str, RoleFiller]  # a verb and one of its participants
 # The name of the terms of whole events, beside the names of the frames.
 CONTEXT = "context"
 _NEUTRAL_VERB = "see"
@@ -24,7 +24,7 @@ class Terms:
     """A vector of terms for each pair, and for each event that has given nouns."""
 
     of_pair: dict[Pair, Array]
-    of_context: dict[Event, Array]
+    of_context: dict[LmEvent, Array]
 
     def by_group(self) -> dict[str, Array]:
         """A matrix for each frame, and one for the contexts."""
@@ -34,7 +34,7 @@ class Terms:
         return {name: np.array(rows) for name, rows in groups.items()}
 
 
-def pair_spans(verb: str, one: Participant, *, masked: bool) -> list[Span]:
+def pair_spans(verb: str, one: RoleFiller, *, masked: bool) -> list[Span]:
     """For each template: its text, then the same with a neutral word as the cue.
 
     Two templates of a rival role come last. Bread goes with `bake` in any template, and only its
@@ -55,7 +55,7 @@ def pair_spans(verb: str, one: Participant, *, masked: bool) -> list[Span]:
     return spans
 
 
-def context_spans(event: Event, *, masked: bool) -> list[list[Span]]:
+def context_spans(event: LmEvent, *, masked: bool) -> list[list[Span]]:
     """The texts of each of the context's log probabilities, which is their mean.
 
     In each style: the candidate with the given nouns and without them, and then each given noun
@@ -64,7 +64,7 @@ def context_spans(event: Event, *, masked: bool) -> list[list[Span]]:
     """
     verb, candidate, given = event
     rests = [(one, given[:at] + given[at + 1 :]) for at, one in enumerate(given)]
-    texts: list[list[tuple[Style, str, Sequence[Participant], Participant]]] = []
+    texts: list[list[tuple[Style, str, Sequence[RoleFiller], RoleFiller]]] = []
     for style in STYLES:
         texts += [
             [(style, verb, given, candidate)],
@@ -76,7 +76,7 @@ def context_spans(event: Event, *, masked: bool) -> list[list[Span]]:
     return [[sentence(*text, masked=masked) for text in term] for term in texts]
 
 
-def compute_terms(model: LanguageModel, events: Collection[Event]) -> Terms:
+def compute_terms(model: LanguageModel, events: Collection[LmEvent]) -> Terms:
     """Ask the model all that these events need, in one go."""
     masked = model.source.masked
     pairs = {(e.verb, one) for e in events for one in (e.candidate, *e.given)}

@@ -91,7 +91,7 @@ def test_another_language_gets_no_english_templates(build, random_model):
         [{"verb": "fressen", "role": "patient", "filler": "Maus"}], lm=random_model
     )
     assert result["lm_score"].null_count == 1
-    assert any("templates are English" in note and "is de" in note for note in notes(result))
+    assert any("templates are English" in note and "German" in note for note in notes(result))
 
 
 def test_expect_reranks_with_the_scores_that_score_gives(everyday, random_model, monkeypatch):

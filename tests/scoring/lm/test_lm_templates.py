@@ -3,9 +3,9 @@
 import pytest
 
 from themafit.scoring.lm.anchors import anchor_events
-from themafit.scoring.lm.combination import FOLDER, Weights
+from themafit.scoring.lm.combination import FOLDER, LmWeights
 from themafit.scoring.lm.english import noun_phrase
-from themafit.scoring.lm.events import STYLES, Event, events_of, participant, sentence
+from themafit.scoring.lm.events import STYLES, LmEvent, events_of, participant, sentence
 from themafit.scoring.lm.templates import FRAMES, fill
 from themafit.scoring.lm.terms import CONTEXT, context_spans, pair_spans
 from themafit.scoring.roles import Context, Roles
@@ -74,12 +74,12 @@ def test_items_become_events(everyday):
     roles = Roles(everyday._engine.db, {"tool": "obl:with"})
     chef, knife = participant("agent", "chef-n"), participant("obl:with", "knife-n")
     given = (("agent", "chef-n"), ("verb", "cut-v"))
-    assert events_of(Context("tool", given), "knife-n", roles) == [Event("cut-v", knife, (chef,))]
+    assert events_of(Context("tool", given), "knife-n", roles) == [LmEvent("cut-v", knife, (chef,))]
     assert events_of(
         Context("verb", (("agent", "chef-n"), ("tool", "knife-n"))), "cut-v", roles
     ) == [
-        Event("cut-v", chef, (knife,)),
-        Event("cut-v", knife, (chef,)),
+        LmEvent("cut-v", chef, (knife,)),
+        LmEvent("cut-v", knife, (chef,)),
     ]
     assert not events_of(Context("patient", given[:1]), "bread-n", roles)
     assert not events_of(Context("modifier", (("head", "bread-n"),)), "fresh-j", roles)
@@ -88,7 +88,7 @@ def test_items_become_events(everyday):
 @pytest.mark.parametrize("kind", ["causal", "masked"])
 def test_the_weights_have_an_entry_for_each_term(kind):
     """If this fails, the templates have changed: run tools/fit_lm.py."""
-    weights, masked = Weights.read(FOLDER / f"{kind}.json"), kind == "masked"
+    weights, masked = LmWeights.read(FOLDER / f"{kind}.json"), kind == "masked"
     events = {event.candidate.frame: event for event in anchor_events()}
     for frame in FRAMES:
         terms = len(pair_spans(*events[frame][:2], masked=masked))
