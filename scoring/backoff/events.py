@@ -1,6 +1,6 @@
 """Judging events: a verb and its participants, one of which is the candidate."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from .lexicon import Words
 from .model import Model
 
 ROWS_AT_ONCE = 2048
-# Beside a common noun, a name or a pronoun says little of what else the event holds.
-GENERIC_WEIGHT = 0.25
 # The features with the verb that the network for whole events sees too.
 OF_THE_VERB = (
     *("cosine_topic", "centroid_topic", "cooccurrence", "association", "count", "class_ratio"),
@@ -89,18 +87,35 @@ class Events:
         expected = self.expectations(other, role)[0]
         return self.for_pairs(other, role, lambda at, nouns: pair_features(expected, at, nouns))
 
+    def _could_be_anyone(self, role: str) -> Array:
+        """Return where a word is a pronoun, or a name never seen in this role of the verb."""
+        is_pronoun, is_name = (self.words.are(pos)[self.members[role]] > 0 for pos in ("pro", "p"))
+        if self.predicate and is_name.any():
+            verbs, nouns = (self.words.rows[self.members[one]] for one in (self.predicate, role))
+            is_name &= self.model.table(self.predicate, role).counts.at(verbs, nouns) == 0
+        anyone: Array = is_pronoun | is_name
+        return anyone
+
+    def _who_counts(self, roles: Sequence[str]) -> Array:
+        """Return, for each role and event, whether its word counts. One always does."""
+        is_particular = ~np.array([self._could_be_anyone(role) for role in roles])
+        counts: Array = is_particular | ~is_particular.any(axis=0)
+        return counts
+
     def event_features(self, role: str) -> Features:
         """Return the features of one participant among the others."""
         others = [other for other in self.participants if other != role]
-        each = [self._with_participant(other, role) for other in others]
-        weights = np.where([one["given_is_generic"] for one in each], GENERIC_WEIGHT, 1)
-        weights /= weights.sum(axis=0)
-        features = {name: (weights * [one[name] for one in each]).sum(axis=0) for name in each[0]}
+        each, counts = [self._with_participant(r, role) for r in others], self._who_counts(others)
+        features = {
+            name: np.average([one[name] for one in each], axis=0, weights=counts)
+            for name in each[0]
+        }
         features |= role_flags(self.model.standard_role(role), self.size)
         if self.predicate:
             features |= self._fit(role)
             for name in ("typical", "possible"):
-                least = np.min([self._fit(other)[name] for other in others], axis=0)
+                fits = [self._fit(other)[name] for other in others]
+                least = np.min(fits, axis=0, where=counts, initial=np.inf)
                 features[f"others_{name}"] = least
                 features[f"least_{name}"] = np.minimum(least, features[name])
         return features
@@ -108,12 +123,18 @@ class Events:
     def score(self, role: str) -> Array:
         """Return the fit of the words in one role, as the logit of a rating.
 
-        A verb fits as well as its participants fit it, on average.
+        A verb fits as well as its participants fit it, on average. After only "she" or "Kyle",
+        a noun fits as it does with the verb alone.
         """
+        networks, others = self.model.weights.networks, set(self.participants) - {role}
         if role == self.predicate:
-            mean: Array = np.mean([self.score(one) for one in self.participants], axis=0)
+            each = [self.score(one) for one in self.participants]
+            mean: Array = np.average(each, axis=0, weights=self._who_counts(self.participants))
             return mean
-        if len(self.participants) == 1:
-            return self._fit(role)["typical"]
-        network = self.model.weights.networks["event" if self.predicate else "without_verb"]
-        return network(self.event_features(role))
+        if not self.predicate:
+            return networks["without_verb"](self.event_features(role))
+        alone = self._fit(role)["typical"]
+        is_alone = np.all([self._could_be_anyone(other) for other in others], axis=0)
+        if is_alone.all():
+            return alone
+        return np.where(is_alone, alone, networks["event"](self.event_features(role)))

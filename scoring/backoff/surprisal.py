@@ -64,7 +64,9 @@ def probability_columns(events: Events, role: str) -> Features:
     given = [r for r in events.members if r != role and not model.table(r, role).is_empty]
     leaders = [VERB] if VERB in given else given
     leading = 1.0 if len(leaders) == 1 else model.weights.powers["without_verb"]
-    powers = {r: leading if r in leaders else model.weights.powers["beside_verb"] for r in given}
+    # The other participants mostly tell of one and the same topic, so they share one power.
+    further = model.weights.powers["beside_verb"] / max(len(given) - len(leaders), 1)
+    powers = {r: leading if r in leaders else further for r in given}
     estimates = {r: _estimates(events, r, role) for r in given}
     slot = model.slot(role)
     log_base = np.log(slot.base_of(events.words))[candidates]

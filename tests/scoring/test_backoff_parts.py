@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
+from themafit import Index
 from themafit.scoring.backoff import surprisal, weights
 from themafit.scoring.backoff.arrays import CountMatrix
 from themafit.scoring.backoff.model import REVISION
@@ -64,3 +65,26 @@ def test_an_event_fits_its_verb_as_well_as_its_participants_do_on_average(everyd
     event = {"agent": "butcher", "verb": "cut", "patient": "meat"}
     agent, verb, patient = (everyday.score([event], role=r)["score"][0].as_py() for r in event)
     assert verb == pytest.approx((agent + patient) / 2)
+
+
+@pytest.mark.parametrize("anyone", ["she", "they", "Kyle-p"])
+def test_an_agent_who_could_be_anyone_changes_no_score(anyone):
+    english = Index("builtin:english")
+    event = {"verb": "iron", "patient": "shirt", "location": "bedroom"}
+    for words, role in (
+        (event, "location"),
+        (event, "verb"),
+        ({**event, "location": ""}, "patient"),
+    ):
+        scored = english.score([{**words, "agent": agent} for agent in (anyone, "")], role=role)
+        with_agent, without = scored["score"].to_pylist()
+        assert with_agent == pytest.approx(without)
+
+
+def test_a_name_counts_where_the_corpus_knows_what_it_did():
+    def prefers_plays(author):
+        items = [{"agent": author, "verb": "write", "patient": work} for work in ("play", "opera")]
+        play, opera = Index("builtin:english").score(items, role="patient")["score"].to_pylist()
+        return play > opera
+
+    assert prefers_plays("Shakespeare") and not prefers_plays("Mozart")
