@@ -4,10 +4,12 @@ import doctest
 import os
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import click
 import pytest
+from conftest import require
 from corpora import run
 
 from themafit.interfaces.cli.main import COMMANDS, cli
@@ -36,6 +38,8 @@ def replay(session):
             path.write_text(output)
         else:
             result = run(*arguments)
+            lacks_parser = result.exit_code and "spacy download" in result.output
+            require(not lacks_parser, "needs spaCy's model en_core_web_sm")
             assert result.exit_code == 0, result.output
             output = result.output
         lines.append(f"$ {command}\n{output}")
@@ -51,6 +55,7 @@ def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "100")
     assert run("demo", ".").exit_code == 0
+    shutil.copytree(ROOT / "examples", "examples")
     check(page, SESSION.sub(replay, page.read_text()))
     python = "\n".join(re.findall(r"```pycon\n(.*?)```", page.read_text(), re.DOTALL))
     test = doctest.DocTestParser().get_doctest(python, {}, page.name, None, 0)

@@ -53,7 +53,14 @@ def emit_scores(table: "TableOrStream", format: str | None, output: Path | None)
     """As `emit`, for scored items. On a screen, the provenance is shown once, not in every row."""
     if output is None and format in (None, "table") and len(table):
         lines = set(table["provenance"].to_pylist())
-        emit(table.drop_columns("provenance"), format, output)
+        shown, left_out = table.drop_columns("provenance"), list[str]()
+        if format is None:
+            from .screen import fit_to_screen
+
+            shown, left_out = fit_to_screen(shown)
+        emit(shown, format, output)
+        if left_out:
+            click.echo(f"No room for {', '.join(left_out)}. -o FILE has every column.", err=True)
         if len(lines) == 1 and sys.stderr.isatty():
             click.echo(lines.pop(), err=True)
         return

@@ -132,3 +132,17 @@ def test_the_parts_of_numpy_that_start_up_defers_still_work():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "False\n"), done.stderr
+
+
+def test_scores_fit_a_narrow_screen_and_keep_their_warnings(everyday, tmp_path, monkeypatch):
+    sheet = tmp_path / "items.csv"
+    sheet.write_text("note,verb,role,filler\nmine,cut,patient,meat\nmine,cut,patient,zzz\n")
+
+    def headings(*options):
+        return run("score", everyday.path, sheet, *options).stdout.splitlines()[0].split()
+
+    monkeypatch.delenv("COLUMNS", raising=False)
+    everything = headings()
+    monkeypatch.setenv("COLUMNS", "60")
+    assert headings() == ["note", "verb", "role", "filler", "score", "missing", "rating_estimate"]
+    assert headings("--format", "table") == everything and "slot_frequency" in everything

@@ -1,0 +1,44 @@
+"""The default model's accuracy, and its first expectations of 30 everyday verbs, for reading.
+
+python bench/accuracy.py INDEX [--vectors FILE]
+"""
+
+import click
+
+from themafit import Index
+from themafit.tools import written_items
+
+RATINGS = ("pado", "mcrae", "greenberg-all", "ferretti-instruments", "ferretti-locations")
+OTHERS = ("greenberg", "bicknell", "chow")
+# Each verb takes an agent and a patient. The letters add an instrument and a location.
+VERBS = """
+cut:i eat:il drink:il cook:il wash:il write:il read:l open:i buy:l sell:l clean:i stir:i
+break:i catch:i hit:i slice:i plant:l drive:l teach:l wear throw carry:i kill:i paint:il
+serve:l steal:l sing:l watch:l feed build:i
+"""
+
+
+@click.command(help=__doc__)
+@click.argument("path")
+@click.option("--vectors")
+def main(path: str, vectors: str | None) -> None:
+    index = Index(path)
+    fresh = {
+        "related anomalies": written_items.patient_pairs("typical", "related", "fresh_anomalies"),
+        "patients in other roles": written_items.role_pairs("fresh_roles"),
+    }
+    sets = {name: name for name in (*RATINGS, *OTHERS)} | {n: [*r] for n, r in fresh.items()}
+    for name, items in sets.items():
+        for row in index.eval(items, vectors=vectors).to_pylist():
+            interval = "[{ci_low:.3f}, {ci_high:.3f}]".format(**row) if row["ci_low"] else ""
+            covered = "{covered} of {items}".format(**row)
+            print(f"| {name} | {row['metric']} | {row['value']:.3f} {interval} | {covered} |")
+    for verb, _, letters in (entry.partition(":") for entry in VERBS.split()):
+        more = [role for role in ("instrument", "location") if role[0] in letters]
+        for role in ("agent", "patient", *more):
+            best = index.expect(role, verb=f"{verb}-v", top=5, vectors=vectors)["filler"]
+            print(f"{verb} {role}:", *(word[:-2] for word in best.to_pylist()))
+
+
+if __name__ == "__main__":
+    main()
