@@ -29,7 +29,9 @@ def reference(shared, tmp_path_factory):
 @pytest.fixture(params=["builtin:english", "the reference corpus"])
 def named_index(request):
     is_builtin = request.param == "builtin:english"
-    return request.param, Index(request.param) if is_builtin else request.getfixturevalue("reference")
+    return request.param, Index(request.param) if is_builtin else request.getfixturevalue(
+        "reference"
+    )
 
 
 def promised(name):
