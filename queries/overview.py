@@ -21,10 +21,15 @@ def view_columns(db: Database, view: str) -> list[tuple[str, str]]:
 
 
 def _partners(measure: str) -> str:
-    """Return a query for the relation, filler, count and score of every link of $word."""
+    """Return a query for $word's links: relation, filler, count, score and the slot's total."""
     check_choice("measure", measure, MEASURES)
-    view = {"plmi": "plmi", "count": "links"}.get(measure, "associations_of([$word])")
-    return f"SELECT relation, filler, count, {measure} AS score FROM {view} WHERE target = $word"
+    columns = f"relation, filler, count, {measure} AS score"
+    if view := {"plmi": "plmi", "count": "links"}.get(measure):
+        return f"""
+        FROM (SELECT {columns} FROM {view} WHERE target = $word AND count >= $min_count)
+        JOIN slot_totals([$word]) USING (relation)
+        """
+    return f"SELECT {columns}, target_total AS n_t FROM associations_of([$word], $min_count)"
 
 
 def sketch(
@@ -32,12 +37,10 @@ def sketch(
 ) -> pa.Table:
     """Return the k best partners in each of the word's commonest relations."""
     query = f"""
-    WITH partners AS (
-        SELECT *, n_t::BIGINT AS relation_count
-        FROM ({_partners(measure)}) JOIN slot_totals([$word]) USING (relation)
-    ), ranked AS (
-        SELECT *, row_number() OVER (PARTITION BY relation ORDER BY score DESC, filler) AS rank
-        FROM partners WHERE count >= $min_count AND pos_of(filler) <> 'pro' QUALIFY rank <= $k
+    WITH ranked AS (
+        SELECT *, n_t::BIGINT AS relation_count,
+            row_number() OVER (PARTITION BY relation ORDER BY score DESC, filler) AS rank
+        FROM ({_partners(measure)}) WHERE NOT ends_with(filler, '-pro') QUALIFY rank <= $k
     )
     SELECT $word AS word, relation, relation_count, rank, filler, count, score AS {measure}_score
     FROM ranked

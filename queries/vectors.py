@@ -38,30 +38,25 @@ wanted AS (
 )"""
 _READY_WEIGHED = """
 WITH {numbered}
-SELECT row, hash(relation, filler) AS feature, {measure}(count, expected) AS weight
+SELECT row, feature_of(relation, filler) AS feature, {measure}(count, expected) AS weight
 FROM (FROM {links} WHERE {wanted}) JOIN wanted USING (target) JOIN context_words USING (filler)
 WHERE weight > 0
 """
-# The links of the macro two_way_links, joined to their contexts by feature and not by two strings.
+# Joined by feature, which is quicker than by two strings as the macro two_way_links does.
 _TWO_WAY = """
 WITH {numbered}, own AS (
-    SELECT row, links, hash(relation, filler) AS feature, count
+    SELECT row, links, feature_of(relation, filler) AS feature, count
     FROM (FROM pooled_links() WHERE {wanted}) JOIN (
         SELECT target, row, links FROM wanted JOIN target_words($few::VARCHAR[]) ON word = target
     ) USING (target)
 ), contexts AS (
-    SELECT hash(relation, filler) AS feature, {context_count} AS total
-    FROM ({contexts}) SEMI JOIN context_words USING (filler)
+    SELECT feature_of(relation, filler) AS feature, n_c, n
+    FROM two_way_contexts($power, $few::VARCHAR[] IS NOT NULL, {features})
+    SEMI JOIN context_words USING (filler)
 )
-SELECT row, feature, {measure}(count, two_way(links, total, n)) AS weight
-FROM own JOIN contexts USING (feature) CROSS JOIN ({total})
+SELECT row, feature, {measure}(count, two_way(links, n_c, n)) AS weight
+FROM own JOIN contexts USING (feature)
 WHERE weight > 0
-"""
-_ALL_CONTEXTS = "FROM pooled_contexts()"
-# For a few words, look up their own contexts. The coalesce keeps DuckDB from reversing the lookup.
-_OWN_CONTEXTS = """
-SELECT relation, filler, total(count) AS count FROM stored_contexts
-WHERE coalesce(hash(relation, filler) IN (SELECT feature FROM own), false) GROUP BY ALL
 """
 
 
@@ -83,11 +78,7 @@ def _batches_needed(db: Database) -> float:
 
 
 def vector_cells(db: Database, weighting: Weighting, words: Sequence[str]) -> pa.Table:
-    """Columns: row (a place in `words`), feature and weight.
-
-    A feature is a 64-bit hash of (relation, filler), which is far cheaper to fetch than the two
-    strings. Among ten million features, two share a hash with a chance of 3 in a million.
-    """
+    """Columns: row (a place in `words`), feature and weight. See the macro `feature_of`."""
     wanted, parameters = _target_filter(db, words)
     parts = {"numbered": _NUMBERED, "wanted": wanted, "measure": _MEASURES[weighting.measure]}
     if weighting.space == "window":
@@ -96,13 +87,9 @@ def vector_cells(db: Database, weighting: Weighting, words: Sequence[str]) -> pa
     elif weighting.expected == "three-way":
         query = _READY_WEIGHED.format(links="three_way_links()", **parts)
     else:
-        parameters["few"] = if_few(words)
-        parts |= {"context_count": "count", "total": "FROM link_total()"}
-        if weighting.smoothing != 1:
-            parameters["power"] = weighting.smoothing
-            parts["context_count"] = "count ** $power"
-            parts["total"] = "SELECT sum(count ** $power) AS n FROM pooled_contexts()"
-        query = _TWO_WAY.format(contexts=_OWN_CONTEXTS if if_few(words) else _ALL_CONTEXTS, **parts)
+        parameters |= {"few": if_few(words), "power": weighting.smoothing}
+        features = "(SELECT list(feature) FROM own)" if if_few(words) else "NULL::UBIGINT[]"
+        query = _TWO_WAY.format(features=features, **parts)
     parameters |= {"pos": list(weighting.context_pos), "min": weighting.min_count}
     return db.table(query, **parameters, words=list(words))
 
@@ -129,7 +116,7 @@ def feature_names(db: Database, space: str, features: pa.Array) -> pa.Table:
     }[space]
     query = f"""
     SELECT relation, filler FROM ({contexts})
-    JOIN wanted ON feature = hash(relation, filler) ORDER BY place
+    JOIN wanted ON feature = feature_of(relation, filler) ORDER BY place
     """
     wanted = pa.table({"feature": features, "place": pa.arange(0, len(features))})
     with db.holding({"wanted": wanted}):

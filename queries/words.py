@@ -25,9 +25,11 @@ def form_counts(
     db: Database, words: Collection[str], forms: Collection[str] = ()
 ) -> list[tuple[str, str, int]]:
     """(form, word, count), for all forms of the words and all words of the forms."""
+    # Two lookups, since each can skip most of a large index, and an OR of them cannot.
     query = """
-    SELECT form, word, count FROM pooled_forms()
-    WHERE word IN (SELECT unnest($words::VARCHAR[])) OR form IN (SELECT unnest($forms::VARCHAR[]))
+    SELECT form, word, count FROM pooled_forms() WHERE list_contains($words::VARCHAR[], word)
+    UNION
+    SELECT form, word, count FROM pooled_forms() WHERE list_contains($forms::VARCHAR[], form)
     """
     return db.rows(query, words=list(words), forms=list(forms))
 

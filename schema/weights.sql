@@ -16,33 +16,43 @@ SELECT unnest([relation, inverse_of(relation)]) AS relation, count FROM pooled_r
 CREATE MACRO link_total(chosen := NULL) AS TABLE
 SELECT 2 * sum(count)::DOUBLE AS n FROM pooled_relations(chosen);
 
--- n(r, f): for all contexts, or if `targets` is a list of words, for theirs. The engine cannot
+-- A 64-bit key for a context, which is far cheaper to join on and to fetch than its two strings.
+-- Among ten million contexts, two share a key with a chance of 3 in a million.
+CREATE MACRO feature_of(relation, filler) AS hash(relation, filler);
+
+-- n(r, f): for all contexts, or if `few`, for those in a list of features. The engine cannot
 -- foresee that a few words have few links, and would otherwise build a table of all contexts.
 -- The coalesce keeps it from turning the lookup round.
-CREATE MACRO contexts_of(targets, chosen := NULL) AS TABLE
-SELECT * FROM pooled_contexts(chosen) WHERE targets IS NULL
+CREATE MACRO contexts_among(few, features, chosen := NULL) AS TABLE
+SELECT * FROM pooled_contexts(chosen) WHERE NOT few
 UNION ALL
 SELECT filler, relation, total(count) FROM stored_contexts
-WHERE targets IS NOT NULL AND is_chosen(corpus, chosen) AND coalesce(hash(relation, filler) IN (
-    SELECT hash(relation, filler) FROM pooled_links(chosen) WHERE list_contains(targets, target)
-), false)
+WHERE few AND is_chosen(corpus, chosen)
+    AND coalesce(feature_of(relation, filler) IN (SELECT unnest(features)), false)
 GROUP BY filler, relation;
+
+-- The features of these words' links, as a list.
+CREATE MACRO features_of(targets, min_count := NULL, chosen := NULL) AS (
+    SELECT list(feature_of(relation, filler)) FROM pooled_links(chosen)
+    WHERE list_contains(targets, target) AND (min_count IS NULL OR count >= min_count)
+);
 
 -- n(t, r), from the stored totals: a word's slot is a context of the words at the other end.
 CREATE MACRO slot_totals(targets, chosen := NULL) AS TABLE
 SELECT filler AS target, inverse_of(relation) AS relation, count AS n_t FROM pooled_contexts(chosen)
 WHERE targets IS NULL OR list_contains(targets, filler);
 
--- As contexts_of, for the marginals of words: of the targets, and of their fillers.
+-- The marginals of all words, or if `targets` is a list, of those words.
 CREATE MACRO target_words(targets, chosen := NULL) AS TABLE
 SELECT * FROM pooled_words(chosen) WHERE targets IS NULL OR list_contains(targets, word);
 
-CREATE MACRO filler_words(targets, chosen := NULL) AS TABLE
+-- The marginals of all words, or if `targets` is a list, of their fillers in these relations.
+CREATE MACRO filler_words(targets, relations, chosen := NULL) AS TABLE
 SELECT word, frequency, links FROM pooled_words(chosen) WHERE targets IS NULL
 UNION ALL
 SELECT word, sum(frequency)::BIGINT, total(links) FROM stored_words
 WHERE targets IS NOT NULL AND is_chosen(corpus, chosen) AND coalesce(word IN (
-    SELECT filler FROM pooled_links(chosen) WHERE list_contains(targets, target)
+    SELECT filler FROM role_counts(relations, false, chosen) WHERE list_contains(targets, target)
 ), false)
 GROUP BY word;
 
@@ -55,20 +65,24 @@ JOIN pooled_words(chosen) AS f ON f.word = l.filler
 JOIN relation_totals(chosen) AS r ON r.relation = l.relation
 CROSS JOIN link_total(chosen);
 
--- Every link with its two-way expected count. A `smoothing` below 1 raises each n(r, f) to that
--- power, which keeps rare contexts from looking too telling (Levy, Goldberg & Dagan 2015).
-CREATE MACRO two_way_links(smoothing := 1, chosen := NULL, targets := NULL) AS TABLE
-SELECT l.target, l.relation, l.filler, l.count,
-    two_way(t.links, CASE WHEN smoothing = 1 THEN c.count ELSE c.count ** smoothing END, n)
-    AS expected
-FROM pooled_links(chosen) AS l
-JOIN target_words(targets, chosen) AS t ON t.word = l.target
-JOIN contexts_of(targets, chosen) AS c ON c.filler = l.filler AND c.relation = l.relation
+-- What a two-way expected count needs of each context. A `smoothing` below 1 raises each n(r, f)
+-- to that power, which keeps rare contexts from looking too telling (Levy, Goldberg & Dagan 2015).
+CREATE MACRO two_way_contexts(smoothing, few, features, chosen := NULL) AS TABLE
+SELECT relation, filler, CASE WHEN smoothing = 1 THEN count ELSE count ** smoothing END AS n_c, n
+FROM contexts_among(few, features, chosen)
 CROSS JOIN (
     SELECT n FROM link_total(chosen) WHERE smoothing = 1
     UNION ALL
     SELECT sum(count ** smoothing) FROM pooled_contexts(chosen) HAVING smoothing <> 1
-)
+);
+
+-- Every link with its two-way expected count.
+CREATE MACRO two_way_links(smoothing := 1, chosen := NULL, targets := NULL) AS TABLE
+SELECT l.target, l.relation, l.filler, l.count, two_way(t.links, c.n_c, c.n) AS expected
+FROM pooled_links(chosen) AS l
+JOIN target_words(targets, chosen) AS t ON t.word = l.target
+JOIN two_way_contexts(smoothing, targets IS NOT NULL, features_of(targets, NULL, chosen), chosen) AS c
+    ON c.filler = l.filler AND c.relation = l.relation
 WHERE targets IS NULL OR list_contains(targets, l.target);
 
 -- Every link with its PLMI.
@@ -103,7 +117,7 @@ SELECT l.target, l.filler, l.count, f.frequency,
     END AS expected
 FROM role_counts(relations, transitive, chosen) AS l
 JOIN target_words(targets, chosen) AS t ON t.word = l.target
-JOIN filler_words(targets, chosen) AS f ON f.word = l.filler
+JOIN filler_words(targets, relations, chosen) AS f ON f.word = l.filler
 LEFT JOIN (
     SELECT filler, sum(count) AS count FROM stored_contexts
     WHERE expectation = 'two-way' AND is_chosen(corpus, chosen) AND list_contains(relations, relation)
@@ -181,7 +195,7 @@ FROM deps_cells(relations, expectation, transitive, NULL, chosen)
 WHERE may_fill(filler, frequency, plmi, pos, min_count);
 
 -- The association measures of these words' links, or with NULL of all.
-CREATE MACRO associations_of(targets) AS TABLE
+CREATE MACRO associations_of(targets, min_count := NULL) AS TABLE
 SELECT *,
     pmi_of(count, expected) AS pmi,
     ppmi_of(count, expected) AS ppmi,
@@ -193,9 +207,11 @@ FROM (
         l.n_t AS target_total, f.count AS filler_total, r.count AS relation_total
     FROM (
         FROM pooled_links(NULL) JOIN slot_totals(targets) USING (target, relation)
-        WHERE targets IS NULL OR list_contains(targets, target)
+        WHERE (targets IS NULL OR list_contains(targets, target))
+            AND (min_count IS NULL OR count >= min_count)
     ) AS l
-    JOIN contexts_of(targets) AS f ON f.filler = l.filler AND f.relation = l.relation
+    JOIN contexts_among(targets IS NOT NULL, features_of(targets, min_count)) AS f
+        ON f.filler = l.filler AND f.relation = l.relation
     JOIN relation_totals(NULL) AS r ON r.relation = l.relation
     WHERE CASE WHEN holds_weights() THEN error('this index holds weights, which cannot be reweighed')
         ELSE true END
