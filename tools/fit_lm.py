@@ -26,7 +26,9 @@ from themafit.scoring.lm.anchors import anchor_events
 from themafit.scoring.lm.combination import (
     FOLDER,
     Mixture,
+    MixtureInputs,
     Scales,
+    blended,
     features_of,
     scales_of,
     standardised,
@@ -34,7 +36,7 @@ from themafit.scoring.lm.combination import (
 from themafit.scoring.lm.probabilities import LanguageModel
 from themafit.scoring.lm.source import find_model
 from themafit.scoring.lm.templates import FRAMES
-from themafit.scoring.lm.terms import CONTEXT, Array, Terms, compute_terms
+from themafit.scoring.lm.terms import Array, Terms, compute_terms
 
 from .lm_items import TuningSet, tuning_sets
 from .written_items import FOLDS
@@ -50,8 +52,8 @@ NO_FOLD = -1
 @dataclass
 class Fit:
     of_frame: dict[str, Array]
-    lm: Mixture
-    combined: Mixture
+    mixture: Mixture
+    blend: Array
 
 
 def _solve(residuals: Callable[[Array], Array], start: Array, penalties: Array) -> Array:
@@ -90,31 +92,46 @@ def fit_frame(
     return _solve(residuals, np.zeros(1 + size), np.r_[0, np.full(size, FRAME_PENALTY)])
 
 
-def fit_all(sets: Sequence[TuningSet], terms: Terms, scales: Scales, held_out: int) -> Fit:
-    """First each role's terms, then the two mixtures: without the corpus's score and with it."""
-    of_frame = {frame: fit_frame(frame, sets, terms, scales, held_out) for frame in FRAMES}
-    features = [features_of(one.events, terms, scales, of_frame) for one in sets]
-    # The start: the fit alone, under a ceiling that seldom binds.
-    start = np.r_[0, 0, 1.0, 3, 0, 1, 0, 0, 0, 1, 0, np.zeros(scales[CONTEXT].shape[1])]
+def fit_mixture(
+    sets: Sequence[TuningSet], inputs: Sequence[MixtureInputs], held_out: int
+) -> Mixture:
+    """It starts from the fit alone, under a ceiling that seldom binds."""
+    start = np.r_[0, 1.0, 3, 1, 0, 0, 1, 0, np.zeros(inputs[0].context.shape[1])]
     penalties = np.full(len(start), MIXTURE_PENALTY)
-    penalties[[0, 3, 7]] = 1  # the intercepts
+    penalties[[0, 2, 5]] = 1  # the intercepts
 
     def mixture(weights: Array) -> Mixture:
-        return Mixture(*np.split(weights, [3, 7]))
+        return Mixture(*np.split(weights, [2, 5]))
 
-    def fit_mixture(corpus_weight: float) -> Mixture:
-        def residuals(weights: Array) -> Array:
-            scores = mixture(weights).scores
-            return np.concatenate(
-                [
-                    _errors(one, scores(found, corpus_weight * one.corpus), one.folds != held_out)
-                    for one, found in zip(sets, features, strict=True)
-                ]
-            )
+    def residuals(weights: Array) -> Array:
+        scores = map(mixture(weights).scores, inputs)
+        parts = zip(sets, scores, strict=True)
+        return np.concatenate([_errors(one, lm, one.folds != held_out) for one, lm in parts])
 
-        return mixture(_solve(residuals, start, penalties))
+    return mixture(_solve(residuals, start, penalties))
 
-    return Fit(of_frame, fit_mixture(0), fit_mixture(1))
+
+def fit_blend(sets: Sequence[TuningSet], lm_scores: Sequence[Array], held_out: int) -> Array:
+    """The weights of the model's score and the corpus's."""
+    parts = [(one, lm) for one, lm in zip(sets, lm_scores, strict=True) if one.weighs_the_corpus]
+
+    def residuals(blend: Array) -> Array:
+        return np.concatenate(
+            [
+                _errors(one, blended(blend, lm, one.corpus), one.folds != held_out)
+                for one, lm in parts
+            ]
+        )
+
+    return _solve(residuals, np.array([0, 0.5, 0.5]), np.zeros(3))
+
+
+def fit_all(sets: Sequence[TuningSet], terms: Terms, scales: Scales, held_out: int) -> Fit:
+    """Each role's terms, then the context's, then the share of the corpus's score."""
+    of_frame = {frame: fit_frame(frame, sets, terms, scales, held_out) for frame in FRAMES}
+    inputs = [features_of(one.events, terms, scales, of_frame) for one in sets]
+    mixture = fit_mixture(sets, inputs, held_out)
+    return Fit(of_frame, mixture, fit_blend(sets, list(map(mixture.scores, inputs)), held_out))
 
 
 def _agreement(one: TuningSet, scores: Array) -> float:
@@ -132,8 +149,8 @@ def cross_validate(
         lm, combined = np.zeros((2, len(one.events)))
         for fold, fit in enumerate(fits):
             features, rows = features_of(one.events, terms, scales, fit.of_frame), one.folds == fold
-            lm[rows] = fit.lm.scores(features)[rows]
-            combined[rows] = fit.combined.scores(features, one.corpus)[rows]
+            lm[rows] = fit.mixture.scores(features)[rows]
+            combined[rows] = blended(fit.blend, lm, one.corpus)[rows]
         parts = {"corpus": one.corpus, "lm": lm, "combined": combined}
         yield {"set": one.name, "items": len(lm)} | {
             n: _agreement(one, s) for n, s in parts.items()

@@ -47,6 +47,11 @@ class TuningSet:
         """Whether the worse noun of each pair would be worse without the agent too."""
         return self.name.endswith("> related")
 
+    @property
+    def weighs_the_corpus(self) -> bool:
+        """False for the model-labelled ratings that the default model was fitted to."""
+        return self.ratings is None or self.name in PUBLISHED or self.name.startswith("own")
+
 
 def own_ratings() -> Iterator[Row]:
     """The rows of `judgements/for_language_models.txt`."""

@@ -1,12 +1,13 @@
 """From a model's terms, and the corpus's score, to one score. `tools/fit_lm.py` fits the weights.
 
-A pair's *fit* is a weighted sum of its standardised terms. An item with no other participant
-scores a weighted sum of that fit and the corpus's score. With other participants, the score is
-the soft minimum of two weighted sums, of which only one sees the context's terms:
+A pair's *fit* is a weighted sum of its standardised terms. Where an item has no other participant,
+the model's score is that fit, rescaled. Otherwise it is the soft minimum of two weighted sums, of
+which only one sees the context's terms:
 
-    score = -ln(exp(-in_context) + exp(-ceiling))
+    lm_score = -ln(exp(-in_context) + exp(-ceiling))
 
-So a noun that is related to the agent cannot rise above what the verb allows it.
+That limits how far being related to the agent can lift a noun that does not fit the verb. The
+combined score is a weighted sum of `lm_score` and the corpus's score.
 """
 
 import json
@@ -40,16 +41,14 @@ class MixtureInputs:
 class Mixture:
     """Weights that turn features into scores."""
 
-    alone: Array  # of 1, the corpus's score and the fit
+    alone: Array  # of 1 and the fit
     ceiling: Array  # of those, and the given nouns' fit
     in_context: Array  # of those, and the context's terms
 
-    def scores(self, features: MixtureInputs, corpus: Array | float = 0.0) -> Array:
+    def scores(self, features: MixtureInputs) -> Array:
         """The score of each event, on the logit scale of `rating_estimate`."""
         ones = np.ones(len(features.fit))
-        columns = np.column_stack(
-            [ones, ones * corpus, features.fit, features.given_fit, features.context]
-        )
+        columns = np.column_stack([ones, features.fit, features.given_fit, features.context])
         alone, ceiling, in_context = (
             columns[:, : len(weights)] @ weights
             for weights in (self.alone, self.ceiling, self.in_context)
@@ -67,19 +66,19 @@ class LmWeights:
     weights_digest: str
     scales: Scales
     of_frame: Mapping[str, Array]  # the intercept, then a weight for each term
-    lm: Mixture  # with no weight on the corpus's score
-    combined: Mixture
+    mixture: Mixture
+    blend: Array  # of 1, the model's score and the corpus's
 
     @staticmethod
     def read(file: Path) -> "LmWeights":
         """Read what the fitter wrote."""
         data = json.loads(file.read_bytes())
-        scales, of_frame, lm, combined = (
+        scales, of_frame, mixture = (
             {name: np.array(values) for name, values in data[part].items()}
-            for part in ("scales", "of_frame", "lm", "combined")
+            for part in ("scales", "of_frame", "mixture")
         )
         identity = data["model"], data["weights_digest"]
-        return LmWeights(*identity, scales, of_frame, Mixture(**lm), Mixture(**combined))
+        return LmWeights(*identity, scales, of_frame, Mixture(**mixture), np.array(data["blend"]))
 
 
 @cache
@@ -88,6 +87,11 @@ def weights_for(source: ModelSource) -> LmWeights:
     fitted = {file.stem: LmWeights.read(file) for file in FOLDER.glob("*.json")}
     own = [one for one in fitted.values() if one.weights_digest == source.weights_digest]
     return own[0] if own else fitted["masked" if source.masked else "causal"]
+
+
+def blended(blend: Array, lm: Array, corpus: Array) -> Array:
+    """The combined score. NaN if either part is."""
+    return np.asarray(blend[0] + blend[1] * lm + blend[2] * corpus)
 
 
 def scales_of(anchors: Terms) -> Scales:

@@ -17,7 +17,7 @@ from ..roles import Context
 from ..scorer import Scorer, Scores
 from ..settings import Settings
 from .anchors import anchor_events
-from .combination import Scales, features_of, scales_of, weights_for
+from .combination import Scales, blended, features_of, scales_of, weights_for
 from .events import LmEvent, events_of
 from .probabilities import LanguageModel
 from .spans import Span
@@ -73,22 +73,17 @@ class LmScorer(Scorer):
     def _events(self, context: Context, word: str) -> list[LmEvent]:
         return [] if self._other_languages else events_of(context, word, self.engine.roles)
 
-    def _model_scores(self, items: Sequence[list[LmEvent]], corpus: Array) -> tuple[Array, Array]:
-        """Each item's mean over its events: by the model alone, and combined. NaN without any."""
+    def _model_scores(self, items: Sequence[list[LmEvent]]) -> Array:
+        """Each item's mean score over its events, or NaN if it has none."""
         events = [event for some in items for event in some]
         if not events:
-            return np.full(len(items), np.nan), np.full(len(items), np.nan)
-        sizes = np.array([len(some) for some in items])
-        item_of = np.repeat(np.arange(len(items)), sizes)
+            return np.full(len(items), np.nan)
         terms = compute_terms(self.model, events)
         features = features_of(events, terms, self._scales, self.weights.of_frame)
-
-        def means(scores: Array) -> Array:
-            totals = np.bincount(item_of, scores, minlength=len(items))
-            return np.asarray(totals / np.where(sizes, sizes, np.nan))
-
-        alone = self.weights.lm.scores(features)
-        return means(alone), means(self.weights.combined.scores(features, corpus[item_of]))
+        sizes = np.array([len(some) for some in items])
+        item_of = np.repeat(np.arange(len(items)), sizes)
+        totals = np.bincount(item_of, self.weights.mixture.scores(features), len(items))
+        return np.asarray(totals / np.where(sizes, sizes, np.nan))
 
     def score(self, requests: Requests) -> dict[Context, Scores]:
         """The scores of each context's candidates, with their parts."""
@@ -98,9 +93,8 @@ class LmScorer(Scorer):
             answers = {c: Scores.none(len(w), self._why_no_template) for c, w in requests.items()}
         items = [self._events(c, word) for c, words in requests.items() for word in words]
         corpus = np.array([score for c in requests for score in answers[c].score], float)
-        lm, combined = self._model_scores(items, np.nan_to_num(corpus))
-        if self.combined:
-            combined[np.isnan(corpus)] = np.nan
+        lm = self._model_scores(items)
+        scores = blended(self.weights.blend, lm, corpus) if self.combined else lm
         asked = np.array([bool(events) for events in items], bool)
         if self.combined and not asked.all():
             note("Where `lm_score` is empty, `score` is the corpus's: %s", self._why_no_template)
@@ -109,7 +103,7 @@ class LmScorer(Scorer):
             rows = slice(start, start := start + len(words))
             answer = answers[context]
             if asked[rows].any():
-                answer = self._answer(answer, lm[rows], (combined if self.combined else lm)[rows])
+                answer = self._answer(answer, lm[rows], scores[rows])
             results[context] = Scores(
                 answer.score,
                 answer.missing,
