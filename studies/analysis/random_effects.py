@@ -12,6 +12,7 @@ from .fixed_effects import INTERCEPT, FixedEffects, ModelTerm, Predictors, indep
 from .reml import SINGULAR, Fit, Model, fit_reml, starting_point
 
 MOST_CORRELATED = 4  # effects of one grouping; the correlations to estimate grow with the square
+FEW_GROUPS = 50
 LEAST_VARYING_SHARE = 0.4  # of the groups, within which a term must vary to get a slope
 LEAST_SHARED_WORDS = 0.2  # of the ratings, whose word must be in several items to be a grouping
 KEEP_CORRELATIONS_BELOW = 0.2  # the p-value that Matuschek et al. (2017) advise for such choices
@@ -26,6 +27,7 @@ class RandomEffects:
     predictors: Predictors
     terms: dict[str, list[str]]  # the predictors of each term that has a slope
     correlated: bool = False
+    may_correlate: bool = True
 
     @property
     def grouping(self) -> Grouping:
@@ -36,7 +38,8 @@ class RandomEffects:
     @property
     def with_correlations(self) -> "RandomEffects":
         """The same effects, correlated if there are few enough."""
-        return replace(self, correlated=1 < len(self.predictors) <= MOST_CORRELATED)
+        is_few = 1 < len(self.predictors) <= MOST_CORRELATED
+        return replace(self, correlated=is_few and self.may_correlate)
 
     @property
     def formula(self) -> str:
@@ -96,17 +99,21 @@ def _maximal(name: str, codes: Codes, terms: Sequence[ModelTerm]) -> RandomEffec
         return bool(np.mean(distinct_within(codes, values) > 1) >= LEAST_VARYING_SHARE)
 
     predictors: Predictors = {INTERCEPT: np.ones(len(codes))}
-    sloped = {}
+    sloped, may_correlate = {}, True
     for term in sorted(terms, key=lambda term: not term.factors):  # covariates last
         parts = [f.codes for f in term.factors] if term.values is None else [encode(term.values)]
         own = term.predictors(orthogonal=True)
         if not all(map(varies, parts)):
+            # The estimate for a covariate of the groups draws on the correlations. Satterthwaite's
+            # test takes no account of their errors, which are large when the groups are few.
+            if not term.factors and codes.max() + 1 < FEW_GROUPS:
+                may_correlate = False
             continue
         # With as many effects as ratings in every group, the last ones are the residual itself.
         if len(predictors) + len(own) < np.bincount(codes).max():
             predictors |= own
             sloped[term.name] = list(own)
-    return RandomEffects(name, codes, independent(predictors), sloped)
+    return RandomEffects(name, codes, independent(predictors), sloped, may_correlate=may_correlate)
 
 
 def _is_implied(fine: RandomEffects, coarse: RandomEffects) -> bool:

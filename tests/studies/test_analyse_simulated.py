@@ -139,3 +139,11 @@ def test_a_verb_with_one_item_in_each_condition_is_the_item():
     by_words, by_number = analyse(sheet.drop(columns="item")), analyse(sheet)
     assert by_words.mixed.maximal_formula.endswith("| rater) + (1 + condition | verb)")
     assert by_words.mixed.reml_deviance == pytest.approx(by_number.mixed.reml_deviance)
+
+
+def test_few_verbs_with_a_covariate_have_no_correlations():
+    """With them, the covariate's false positives were 7.7% in 1,000 simulations."""
+    sheet = simulate(0, verbs=6)
+    assert analyse(sheet).mixed.maximal_formula.endswith("(1 + fit + frequency || verb)")
+    plain = analyse(sheet.drop(columns="verb_frequency"))
+    assert plain.mixed.maximal_formula.endswith("(1 + fit + frequency | verb)")
