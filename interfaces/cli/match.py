@@ -32,7 +32,7 @@ _NOT_ON_A_SCREEN = ["role", "question", "provenance"]
     multiple=True,
     metavar="COLUMN[=WIDTH]",
     help="A measure, and the largest difference within a set. Repeatable. "
-    "Default: zipf=0.3 and length=1.",
+    "Default: zipf=0.4 and length=2.",
 )
 @click.option(
     "--band",

@@ -22,6 +22,7 @@ from .nouns import Array, Nouns
 from .options import HIGH, LOW, MID, RELATED, MatchOptions
 
 _SHORTLIST = {HIGH: 20, MID: 80, LOW: 120, RELATED: 40}
+_PER_POINT = {HIGH: 2, MID: 1.3, LOW: 2, RELATED: 1}  # of rating, away from the level's ideal
 _CHANCE = 0.3  # how far the seed may outweigh the evidence
 _FOREIGN_KIND = 0.04  # a kind with a smaller share of a verb's fillers is not one that it takes
 _USUAL_KIND = 0.1
@@ -87,16 +88,16 @@ class CandidateFinder:
         # An anomaly must be one in every sense that a reader might think of.
         taken_at_all = np.max((nouns.kinds > 0.1) * kinds, axis=1, initial=0)
         is_usual_kind = (taken >= _USUAL_KIND) | (self._wordnet is None)
-        strength = np.minimum(np.log1p(counts) / np.log(30), 1) + np.clip(pmi / 5, 0, 1)
+        strength = np.minimum(np.log1p(counts) / np.log(50), 1) + np.clip(pmi / 5, 0, 1)
         is_anomalous = (counts == 0) & (taken_at_all < _FOREIGN_KIND)
         # A middling filler is best one that people do use, though not much more than by chance.
         rarely_seen = np.select(
-            [counts == 0, counts == 1], [2.0, 0.7], 0.4 * np.maximum(pmi - 3, 0)
+            [counts == 0, counts == 1], [3.5, 2.0], 0.9 * np.maximum(pmi - 2, 0)
         )
         levels = {
-            HIGH: ((counts >= 2) & (pmi >= 1), 4 - 2 * strength + 1.0 * ~is_usual_kind),
-            MID: (is_usual_kind, 1.5 * (1 - taken / (kinds.max() or 1)) + rarely_seen),
-            LOW: (is_anomalous, 0.8 * taken_at_all / _FOREIGN_KIND),
+            HIGH: ((counts >= 2) & (pmi >= 1), 5 - 2.5 * strength + 1.0 * ~is_usual_kind),
+            MID: (is_usual_kind, 2.2 * (1 - taken / (kinds.max() or 1)) + rarely_seen),
+            LOW: (is_anomalous, 1.5 * taken_at_all / _FOREIGN_KIND),
         }
         if relatedness is not None:
             is_related = (relatedness > 0) & (pmi < 0.5) & (taken_at_all < 2 * _FOREIGN_KIND)
@@ -127,7 +128,10 @@ class CandidateFinder:
             rows = np.flatnonzero(np.isfinite(costs[level]))
             matches = np.isfinite(self._nouns.distances(lists[scarcest][:, None], rows))
             each = max(2 * _SHORTLIST[level] // max(len(matches), 1), 1)
-            best = [_cheapest(np.where(own, costs[level][rows], np.inf), each) for own in matches]
+            joint = np.where(matches, costs[level][rows], np.inf)
+            if (scarcest, level) == (HIGH, MID):
+                joint += self._nouns.sense_shifts(lists[scarcest], rows)
+            best = [_cheapest(own, each) for own in joint]
             lists[level] = rows[np.unique(np.concatenate([np.empty(0, np.intp), *best]))]
         return lists
 
@@ -160,7 +164,11 @@ class CandidateFinder:
             # A middling filler that is too good does less harm than one that is anomalous.
             ideal = {HIGH: high, MID: (low + 2 * high) / 3}.get(level, low)
             nouns[level] = rows
-            costs[level] = by_corpus[level][rows] + np.abs(ratings[rows] - ideal)
+            # Near the foot of its band, a high filler is often no better than a middling one.
+            doubt = 8 * np.maximum(low + 0.7 - ratings[rows], 0) if level == HIGH else 0
+            costs[level] = (
+                by_corpus[level][rows] + doubt + np.abs(ratings[rows] - ideal) * _PER_POINT[level]
+            )
         described = {
             row: {
                 "score": scores[row],

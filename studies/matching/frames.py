@@ -8,6 +8,7 @@ import numpy as np
 from ...queries.words import frequencies
 from ...schema.notes import note
 from ...schema.words import split_word
+from ...scoring.covariates import zipf
 from ...scoring.engine import Engine
 from ...scoring.questions import resolve_columns
 from ...scoring.roles import VERB, Context
@@ -15,17 +16,19 @@ from ..design.suitability import OFFENSIVE, is_plain
 from ..surveys.columns import listed
 from ..wordnet.senses import WordNet
 from .evidence import RoleEvidence
-from .kinds import IS_CONCRETE, KINDS
+from .kinds import ABSTRACTNESS, KINDS
 from .options import MatchOptions
 
 _FEWEST_FILLERS = 12
-_ENOUGH_FILLERS = 100
+_EVERYDAY_ZIPF = 4.0
+_ENOUGH_FILLERS = 300
 # The least share of a verb's occurrences that have a noun in the role.
 _LEAST_FILLED = {"patient": 0.25, "agent": 0.1}
 _OTHERWISE_LEAST_FILLED = 0.02
-_MOST_SENSES = 15  # `take` and `run` go with almost any noun, in some sense
+_MOST_SENSES = 25  # `take` and `run` go with almost any noun, in some sense
 # A verb that takes people takes almost any, and one that takes a part of the body takes only that.
-_HARD_TO_GRADE = 2.0 * np.isin(KINDS, ("person", "body"))
+# Verbs that take substances are mostly technical.
+_HARD_TO_GRADE = 1.8 * np.isin(KINDS, ("person", "body", "substance"))
 
 
 @dataclass(frozen=True)
@@ -84,15 +87,24 @@ def picked_frames(
         if lemma in options.exclude or lemma in OFFENSIVE or not lemma.isalpha():
             continue
         cost = 0.5 * np.log(_ENOUGH_FILLERS / min(total, _ENOUGH_FILLERS))
+        cost += 2 * max(_EVERYDAY_ZIPF - zipf(frequency.get(verb, 0), engine.db.tokens), 0)
         as_noun = frequency.get(f"{lemma}-n", 0)  # `box` and `mine` are hardly known as verbs
-        cost += 2 * (as_noun / (as_noun + frequency.get(verb, 1))) ** 4
+        cost += 2 * (as_noun / (as_noun + frequency.get(verb, 1))) ** 12
         if wordnet:
             senses = wordnet.senses(lemma, "v")
             takes_role = role != "patient" or any(sense.is_transitive for sense in senses[:2])
             if not (is_plain(lemma) and takes_role and 0 < len(senses) <= _MOST_SENSES):
                 continue
-            cost += 3 * (1 - kinds @ IS_CONCRETE) + 2 * (1 - np.sort(kinds)[-3:].sum())
-            cost += 0.8 * (not any(sense.tagged for sense in senses))
+            cost += (
+                4 * kinds @ ABSTRACTNESS
+                + 3 * kinds[KINDS.index("abstract")]
+                + 2 * (1 - np.sort(kinds)[-3:].sum())
+            )
+            # In a verb without one main sense, the fillers would each bring out another.
+            uses = [sense.tagged + 0.5 for sense in senses]
+            cost += 0.8 * (not any(sense.tagged for sense in senses)) + 1.2 * (
+                1 - max(uses) / sum(uses)
+            )
             cost += kinds @ _HARD_TO_GRADE if role == "patient" else 0
         frames.append(Frame(Context(role, ((VERB, verb),)), {VERB: lemma}, float(cost)))
     return sorted(frames, key=lambda frame: (frame.cost, frame.verb))

@@ -6,14 +6,28 @@ from numpy.typing import NDArray
 from ..wordnet.senses import CONCRETE, Sense, WordNet
 
 # Kinds within WordNet's broad categories: a noun whose first sense heads each one.
-_NARROW = (
-    *("beverage", "liquid", "vehicle", "clothing", "furniture", "weapon", "musical instrument"),
-    *("container", "fabric", "structure", "way", "implement", "device", "tree"),
-)
-KINDS = (*_NARROW, *sorted(CONCRETE), "location", "group", "communication", "abstract")
+_ARTIFACTS = ("vehicle", "clothing", "furniture", "weapon", "musical instrument", "container")
+_ARTIFACTS += ("fabric", "structure", "way", "implement", "device")
+_INVISIBLE = ("subatomic particle", "microorganism")
+_NARROW = ("beverage", "liquid", *_ARTIFACTS, "tree", *_INVISIBLE)
+_ABSTRACT = ("location", "group", "communication", "abstract")
+KINDS = (*_NARROW, *sorted(CONCRETE), *_ABSTRACT)
 PERSON = KINDS.index("person")
 IS_ANIMATE = np.isin(KINDS, ("person", "animal"))
-IS_CONCRETE = ~np.isin(KINDS, ("location", "group", "communication", "abstract"))
+IS_CONCRETE = ~np.isin(KINDS, (*_ABSTRACT, *_INVISIBLE))
+# How hard a thing is to picture. A song or a letter is easier than an idea.
+ABSTRACTNESS = np.where(np.array(KINDS) == "communication", 0.25, ~IS_CONCRETE)
+_FAMILIES = (
+    (*_ARTIFACTS, "artifact"),
+    ("beverage", "liquid", "food", "substance"),
+    ("food", "plant", "tree"),
+    ("food", "animal"),
+    ("object", "location", "structure", "way"),
+)
+# For two kinds: 1 if they are the same, and a half if they are of one family.
+LIKENESS = np.maximum(
+    np.eye(len(KINDS)), np.max([np.outer(*[np.isin(KINDS, f)] * 2) for f in _FAMILIES], axis=0) / 2
+)
 _SENSES_CONSIDERED = 6
 _HEAD_CATEGORIES = {"way": "artifact"}  # the first sense of `way` is a manner
 

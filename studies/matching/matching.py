@@ -31,10 +31,10 @@ from .sheets import read_verbs
 
 log = logging.getLogger("themafit")
 
-_VERBS_TRIED_FOR_A_SET = 4
+_VERBS_TRIED_FOR_A_SET = 5
 _FEWEST_VERBS_TRIED = 120
 _REMEDY = (
-    "Widen a tolerance (--match-on length=2) or a level's --band, or allow --nouns any or --reuse."
+    "Widen a tolerance (--match-on length=3) or a level's --band, or allow --nouns any or --reuse."
 )
 
 

@@ -1,5 +1,6 @@
 """The nouns that may become stimuli, and the measures on which they are matched."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ from ...schema.errors import OptionError
 from ...scoring.covariates import zipf
 from ..design.suitability import is_plain, is_suitable_noun
 from ..wordnet.senses import WordNet
-from .kinds import IS_ANIMATE, IS_CONCRETE, KINDS, Kinds
+from .kinds import ABSTRACTNESS, IS_ANIMATE, IS_CONCRETE, KINDS, LIKENESS, Kinds
 from .options import TOLERANCES, MatchOptions
 from .sheets import read_norms
 
@@ -24,6 +25,7 @@ _FEWEST_OCCURRENCES = 5
 _LEAST_NOUN_SHARE = 0.6  # `fly` and `cook` are too often something else
 _LEAST_SINGULAR_SHARE = 0.2  # `trouser` and `scissor` are lemmas, and no stimuli
 _MOSTLY = 0.7
+_COST_OF_SENSE_SHIFT = 4
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,12 @@ class Nouns:
             gap = np.abs(self.measures[name][first] - self.measures[name][second])
             total += np.where(gap <= tolerance + 1e-9, (gap / (tolerance or 1)) ** 2, np.inf)
         return total
+
+    def sense_shifts(self, high: Array, mid: Array) -> Array:
+        """A cost for each pair of nouns of unlike kinds, which would change the verb's sense."""
+        return np.asarray(
+            _COST_OF_SENSE_SHIFT * (1 - self.kinds[high] @ LIKENESS @ self.kinds[mid].T)
+        )
 
 
 def load_nouns(db: Database, wordnet: WordNet | None, options: MatchOptions) -> Nouns:
@@ -75,11 +83,26 @@ def load_nouns(db: Database, wordnet: WordNet | None, options: MatchOptions) -> 
     is_eligible &= _passes_filters(options, measures["zipf"], kinds, bool(wordnet))
     awkwardness = 1 - np.array([row.noun_share for row in rows])
     if wordnet:
-        awkwardness += 1.5 * (1 - kinds @ IS_CONCRETE) + 0.5 * (1 - kinds.max(axis=1, initial=0))
+        awkwardness += 2 * kinds @ ABSTRACTNESS + 0.5 * (1 - kinds.max(axis=1, initial=0))
         # Most substances are a chemist's words, and parts of the body are often in idioms.
-        awkwardness += 0.5 * kinds @ np.isin(KINDS, ("substance", "body"))
+        awkwardness += (
+            1.2 * kinds[:, KINDS.index("substance")] + 0.5 * kinds[:, KINDS.index("body")]
+        )
+        awkwardness += 1.2 * _generality(wordnet, lemmas)
         awkwardness += 0.6 * ~np.array(list(map(wordnet.is_everyday, lemmas)), bool)
     return Nouns(lemmas, kinds, measures, TOLERANCES | tolerances, is_eligible, awkwardness)
+
+
+def _generality(wordnet: WordNet, lemmas: list[str]) -> Array:
+    """From 0 to 1: how many of the other nouns are a kind of each one, as of `weapon`."""
+    own = [wordnet.senses(lemma, "n")[0].synset for lemma in lemmas]
+    below, level = Counter[int](), Counter(own)
+    while level:
+        above = Counter[int]()
+        for synset, count in level.items():
+            above.update(dict.fromkeys(wordnet.hypernyms(synset), count))
+        below.update(level := above)
+    return np.clip((np.array([below[synset] for synset in own]) - 10) / 25, 0, 1)
 
 
 def _is_english_stimulus(wordnet: WordNet, noun: str) -> bool:

@@ -11,7 +11,7 @@ HIGH, MID, LOW, RELATED = "high", "mid", "low", "related"
 # The range of `rating_estimate`, on the 1 to 7 scale, that each level takes.
 BANDS = {HIGH: (5.5, 7.0), MID: (3.5, 5.0), LOW: (1.0, 2.5), RELATED: (1.0, 3.0)}
 # The largest difference between any two fillers of one set.
-TOLERANCES = {"zipf": 0.3, "length": 1.0}
+TOLERANCES = {"zipf": 0.4, "length": 2.0}
 NOUN_FILTERS = ("common", "concrete", "animate", "inanimate", "any")
 USUAL_SETS, MOST_SETS = 40, 1000
 _ALIASES = {"medium": MID, "middle": MID, "related_anomalous": RELATED, "anomalous": RELATED}

@@ -8,11 +8,11 @@ import numpy as np
 
 from .candidates import Candidates
 from .nouns import Array, Nouns
-from .options import MatchOptions
+from .options import HIGH, MID, MatchOptions
 
 _BEAM = 300
 _CROSSED_BEAM = 3000
-_COST_OF_DISTANCE = 0.15
+_COST_OF_DISTANCE = 0.2
 _COST_OF_A_REPEAT = 100  # every verb gets a set before any gets another
 
 
@@ -57,11 +57,23 @@ def _best_set(candidates: Candidates, nouns: Nouns, is_used: Array) -> tuple[flo
     for level in levels:
         rows = candidates.nouns[level]
         added = np.where(is_used[rows], np.inf, candidates.costs[level])
-        sets, costs = _extended(sets, costs[:, None] + added + _mismatch(nouns, sets, rows), _BEAM)
+        added = added + _cost_beside(nouns, levels, sets, level, rows)
+        sets, costs = _extended(sets, costs[:, None] + added, _BEAM)
         sets[:, -1] = rows[sets[:, -1]]
     if not len(sets):
         return None
     return float(costs[0]), sets[0, [levels.index(level) for level in candidates.nouns]]
+
+
+def _cost_beside(
+    nouns: Nouns, levels: Sequence[str], sets: Array, level: str, rows: Array
+) -> Array:
+    """The cost of adding each noun at this level to each set, whose columns are `levels`."""
+    total = _mismatch(nouns, sets, rows)
+    for other, members in zip(levels, sets.T, strict=False):
+        if {other, level} == {HIGH, MID}:
+            total += nouns.sense_shifts(members, rows)
+    return total
 
 
 def _mismatch(nouns: Nouns, sets: Array, rows: Array) -> Array:
@@ -132,7 +144,9 @@ def alternatives(
 ) -> list[str]:
     """Unused nouns that could replace a set's filler, and still match its others."""
     rows, costs = chosen.candidates.nouns[level], chosen.candidates.costs[level]
-    others = np.array([[row for name, row in chosen.nouns.items() if name != level]])
-    costs = costs + _mismatch(nouns, others, rows)[0]
+    others = {name: row for name, row in chosen.nouns.items() if name != level}
+    costs = (
+        costs + _cost_beside(nouns, list(others), np.array([[*others.values()]]), level, rows)[0]
+    )
     ranked = (int(rows[at]) for at in np.argsort(costs, kind="stable") if np.isfinite(costs[at]))
     return [nouns.lemmas[row] for row in ranked if row not in taken][:most]
