@@ -1,22 +1,26 @@
-"""Every question, through the command line and from Python, on three sizes of index."""
+"""Every question, through the command line and from Python, on indexes of several sizes."""
 
+import csv
 import os
 import random
 import shutil
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product, zip_longest
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 from ingestion import ingest
 from inputs import SHARED, Inputs
-from measure import START_UP, THEMAFIT, against, cost, heading, quick, row, seconds
+from measure import START_UP, THEMAFIT, Cost, against, cost, heading, quick, row, seconds
 
 import themafit
+from themafit.schema.builtin import ENGLISH
 
-REPEATS, MANY_ITEMS = 7, 100_000
+REPEATS, MANY_ITEMS, SENTENCES = 5, 100_000, 100
+GOLD_SETS = ("pado", "mcrae", "greenberg-all")
 
 
 @dataclass
@@ -66,14 +70,22 @@ def _with_method(name: str, target: float, method: str) -> Question:
     )
 
 
+FILLERS = Question(
+    "`fillers`",
+    1.5,
+    2,
+    lambda w: ["fillers", w.verb[:-2], "--role", "patient"],
+    lambda index, w: index.fillers(w.verb[:-2], "patient"),
+)
 UNCACHED = [
     Question("`info`", 1.5, 2, lambda w: ["info"], lambda index, w: index.info()),
+    FILLERS,
     Question(
-        "`fillers`",
-        1.5,
+        "`examples`",
+        3,
         2,
-        lambda w: ["fillers", w.verb[:-2], "--role", "patient"],
-        lambda index, w: index.fillers(w.verb[:-2], "patient"),
+        lambda w: ["examples", w.verb, "--role", "patient"],
+        lambda index, w: index.examples(w.verb, role="patient"),
     ),
     Question(
         "`sketch`", 1.5, 2, lambda w: ["sketch", w.noun], lambda index, w: index.sketch(w.noun)
@@ -84,9 +96,9 @@ UNCACHED = [
         "`clusters`", None, 12, lambda w: ["clusters", w.verb], lambda i, w: i.clusters(w.verb)
     ),
 ]
+BY_DEFAULT_MODEL = [_with_method("score", 3, "backoff"), _with_method("expect", 4, "backoff")]
 CACHED = [
-    _with_method("score", 3, "backoff"),
-    _with_method("expect", 4, "backoff"),
+    *BY_DEFAULT_MODEL,
     _with_method("expect", 4, "centroid"),
     Question("`similar`", 4, 12, lambda w: ["similar", w.noun], lambda i, w: i.similar(w.noun)),
 ]
@@ -108,26 +120,71 @@ def _sheet(path: Path, items: list[tuple[str, str]], agents: Sequence[str] = ())
     return path
 
 
+def _sheet_of_sentences(path: Path) -> Path:
+    """Write the first English stimuli of bench/stimuli, each with its critical word in stars."""
+    with open(Path(__file__).with_name("stimuli") / "development.tsv", encoding="utf-8") as file:
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        marked = [one["sentence"] for one in rows if one["sentence"].count("*") == 2]
+    path.write_text("\n".join(marked[:SENTENCES]), encoding="utf-8")
+    return path
+
+
+def _empty_cache(inputs: Inputs) -> None:
+    shutil.rmtree(cache := inputs.work / "cache", ignore_errors=True)
+    os.environ.update(THEMAFIT_CACHE=str(cache), THEMAFIT_DATA=str(SHARED / "gold"))
+
+
 class Session:
+    """The indexes, the words to ask about, and an empty cache."""
+
     def __init__(self, inputs: Inputs, seed: int) -> None:
-        self.work, chance = inputs.work, random.Random(seed)
-        ingest(self.work / "index-small", inputs.small())
-        if not (self.work / "index-reference").exists():
-            ingest(self.work / "index-reference", inputs.reference())
-        paths = (self.work / f"index-{size}" for size in ("small", "reference", "large"))
-        self.indexes = [path for path in paths if path.exists()]
-        verbs = _vocabulary(self.indexes[0], "obj", "-v", 400)
-        nouns = _vocabulary(self.indexes[0], "obj-1", "-n", 1500)
-        pairs = zip(chance.sample(verbs, REPEATS), chance.sample(nouns, REPEATS), strict=True)
+        _empty_cache(inputs)
+        self.work, self.chance = inputs.work, random.Random(seed)
+        self.small, self.reference = self.work / "index-small", self.work / "index-reference"
+        ingest(self.small, inputs.small())
+        if not self.reference.exists():
+            ingest(self.reference, inputs.reference())
+        verbs = self.chance.sample(_vocabulary(self.small, "obj", "-v", 400), REPEATS)
+        nouns = self.chance.sample(_vocabulary(self.small, "obj-1", "-n", 1500), REPEATS)
         self.words = [
-            Words(*p, _sheet(self.work / f"item-{n}.tsv", [p])) for n, p in enumerate(pairs)
+            Words(*pair, _sheet(self.work / f"item-{n}.tsv", [pair]))
+            for n, pair in enumerate(zip(verbs, nouns, strict=True))
         ]
-        verbs = _vocabulary(self.indexes[1], "obj", "-v", 2000)
-        nouns = _vocabulary(self.indexes[1], "obj-1", "-n", 10_000)
-        items = [(chance.choice(verbs), chance.choice(nouns)) for _ in range(MANY_ITEMS)]
-        agent_of = {verb: chance.choice(nouns) for verb in verbs}
+        self.start_up = median(quick(*START_UP) for _ in range(9))
+
+    def by_command(self, index: Path | str, question: Question) -> float:
+        """The machine's speed drifts, so each command is set against a start-up just before it."""
+        ratios = []
+        for words in self.words:
+            name, *rest = question.command(words)
+            start_up = quick(*START_UP)
+            ratios.append(quick(THEMAFIT, name, index, *rest) / start_up)
+        return median(ratios)
+
+    def from_python(self, index: Path | str, question: Question) -> str:
+        """The milliseconds that an open `Index` takes."""
+        with themafit.Index(index) as opened:
+            times = [seconds(partial(question.call, opened, words)) for words in self.words]
+        return f"{median(times) * 1000:.0f}"
+
+    def first_runs(self) -> list[tuple[str, float | None, list[object]]]:
+        """The name, target and command of what is slow once, in the order that fills the cache."""
+        evaluation: list[object] = ["eval", *GOLD_SETS, "--method", "centroid"]
+        return [
+            ("`eval` of three sets, centroid, nothing cached", 10, evaluation),
+            ("building the vector space", None, ["similar", self.words[0].noun]),
+            ("building the back-off model", None, ["score", self.words[0].sheet]),
+        ]
+
+    def large_sheets(self) -> dict[str, Path]:
+        """Sheets of MANY_ITEMS items, by what they hold."""
+        verbs = _vocabulary(self.reference, "obj", "-v", 2000)
+        nouns = _vocabulary(self.reference, "obj-1", "-n", 10_000)
+        choice = self.chance.choice
+        items = [(choice(verbs), choice(nouns)) for _ in range(MANY_ITEMS)]
+        agent_of = {verb: choice(nouns) for verb in verbs}
         agents = [agent_of[verb] for verb, _ in items]
-        self.many = {
+        return {
             "2,000 verbs": _sheet(self.work / "many.tsv", items),
             "2,000 pairs of agent and verb": _sheet(self.work / "pairs.tsv", items, agents),
             "the same, typed without suffixes": _sheet(
@@ -136,87 +193,102 @@ class Session:
                 [agent[:-2] for agent in agents],
             ),
         }
-        self.start_up = median(quick(*START_UP) for _ in range(9))
-
-    def _times(self, index: Path, question: Question) -> tuple[float, float]:
-        """The machine's speed drifts, so each command is set against a start-up just before it."""
-        ratios, inside = [], []
-        with themafit.Index(index) as opened:
-            for words in self.words:
-                name, *rest = question.command(words)
-                start_up = quick(*START_UP)
-                ratios.append(quick(THEMAFIT, name, index, *rest) / start_up)
-                inside.append(seconds(lambda w=words: question.call(opened, w)))  # type: ignore[misc]
-        return median(ratios), median(inside)
-
-    def ask(self, question: Question) -> None:
-        times = [self._times(index, question) for index in self.indexes]
-        ratio = times[1][0]
-        cells: list[Any] = [question.name, times[0][0], ratio]
-        cells += [
-            against(ratio, question.target) if question.target else "",
-            f"{times[1][1] * 1000:.0f}",
-        ]
-        if len(times) == 3:
-            growth = times[2][0] / ratio
-            cells += [growth, against(growth, question.growth)]
-        row(*cells)
-
-    def once(self, name: str, target: float | None, *command: object) -> None:
-        found = [cost(THEMAFIT, command[0], index, *command[1:]) for index in self.indexes]
-        ratios = [one.seconds / self.start_up for one in found]
-        costs = "; large: ".join(
-            f"{one.seconds:.1f} s, {one.gigabytes:.1f} GB" for one in found[1:]
-        )
-        cells: list[Any] = [f"{name} ({costs})"]
-        cells += [*ratios[:2], against(ratios[1], target) if target else "", ""]
-        row(
-            *cells,
-            *([ratios[2] / ratios[1], against(ratios[2] / ratios[1], 12)] if ratios[2:] else []),
-        )
 
 
-def questions(inputs: Inputs, seed: int) -> None:
-    shutil.rmtree(cache := inputs.work / "cache", ignore_errors=True)
-    os.environ.update(THEMAFIT_CACHE=str(cache), THEMAFIT_DATA=str(SHARED / "gold"))
-    session = Session(inputs, seed)
+def _cost_on(index: Path | str, command: list[object]) -> Cost:
+    return cost(THEMAFIT, command[0], index, *command[1:])
+
+
+def _with_cost(name: str, found: Cost) -> str:
+    return f"{name} ({found.seconds:.1f} s, {found.gigabytes:.1f} GB)"
+
+
+def _judged(ratio: float, target: float | None) -> tuple[float, str]:
+    return ratio, against(ratio, target) if target else ""
+
+
+def _on_own_indexes(session: Session) -> None:
+    def ask(question: Question) -> None:
+        small = session.by_command(session.small, question)
+        reference = _judged(session.by_command(session.reference, question), question.target)
+        row(question.name, small, *reference, session.from_python(session.reference, question))
+
     heading(
         f"Questions, in times start-up ({session.start_up:.2f} s)",
-        *("what", "small", "reference", "target", "from Python, ms", "large / reference", "target"),
+        *("what", "small", "reference", "target", "from Python, ms"),
     )
     ratio = median(quick(THEMAFIT, "--help") / quick(*START_UP) for _ in range(REPEATS))
-    row("`--help`", "", ratio, against(ratio, 1))
+    row("`--help`", "", *_judged(ratio, 1), "")
     for question in UNCACHED:
-        session.ask(question)
-    sets = ("pado", "mcrae", "greenberg-all")
-    session.once(
-        "`eval` of three sets, centroid, nothing cached", 10, "eval", *sets, "--method", "centroid"
-    )
-    session.once("building the vector space", None, "similar", session.words[0].noun)
-    session.once("building the back-off model", None, "score", session.words[0].sheet)
+        ask(question)
+    for name, target, command in session.first_runs():
+        small, found = _cost_on(session.small, command), _cost_on(session.reference, command)
+        reference = _judged(found.seconds / session.start_up, target)
+        row(_with_cost(name, found), small.seconds / session.start_up, *reference, "")
     for question in CACHED:
-        session.ask(question)
+        ask(question)
+
+
+def _on_builtin_index(session: Session) -> None:
+    heading(f"`{ENGLISH}`", "what", "times start-up", "target", "from Python, ms")
+    for question in (FILLERS, *BY_DEFAULT_MODEL):
+        judged = _judged(session.by_command(ENGLISH, question), question.target)
+        row(question.name, *judged, session.from_python(ENGLISH, question))
+    sheet = _sheet_of_sentences(session.work / "sentences.txt")
+    commands: dict[str, list[object]] = {
+        f"`score`, {SENTENCES} sentences": ["score", sheet],
+        "`match`, 40 sets of two levels": ["match", "--role", "patient", "-n", 40],
+    }
+    for name, command in commands.items():
+        found = _cost_on(ENGLISH, command)
+        row(_with_cost(name, found), found.seconds / session.start_up, "", "")
+
+
+def _on_large_sheets(session: Session) -> None:
     heading(
         f"`score` of {MANY_ITEMS:,} items",
         *("given", "method", "items a second after start-up", "target"),
     )
-    for (given, sheet), method in product(session.many.items(), ("backoff", "centroid")):
-        command = ("score", session.indexes[1], sheet, "--method", method, "--format", "tsv")
-        rate = MANY_ITEMS / (min(quick(THEMAFIT, *command) for _ in range(2)) - session.start_up)
+    for (given, sheet), method in product(session.large_sheets().items(), ("backoff", "centroid")):
+        command = ("score", session.reference, sheet, "--method", method, "--format", "tsv")
+        rate = MANY_ITEMS / (quick(THEMAFIT, *command) - session.start_up)
         row(given, method, f"{rate:,.0f}", against(rate, 20_000, at_least=True))
+
+
+def questions(inputs: Inputs, seed: int) -> None:
+    """Time the questions on the small, the reference and the built-in index."""
+    session = Session(inputs, seed)
+    _on_own_indexes(session)
+    _on_builtin_index(session)
+    _on_large_sheets(session)
+
+
+def growth(inputs: Inputs, seed: int) -> None:
+    """Time the questions on the large index, which the section `scale` leaves."""
+    if not (large := inputs.work / "index-large").exists():
+        sys.exit(f"{large} does not exist. Run the section `scale` first.")
+    session = Session(inputs, seed)
+
+    def ask(question: Question) -> None:
+        before, after = (session.by_command(one, question) for one in (session.reference, large))
+        row(question.name, *_judged(after / before, question.growth))
+
+    heading("Questions on the large index", "what", "large / reference", "target")
+    for question in UNCACHED:
+        ask(question)
+    for name, _, command in session.first_runs():
+        before, after = _cost_on(session.reference, command), _cost_on(large, command)
+        row(_with_cost(name, after), *_judged(after.seconds / before.seconds, 12))
+    for question in CACHED:
+        ask(question)
 
 
 def products(inputs: Inputs) -> None:
     """What is made once from an index."""
-    shutil.rmtree(cache := inputs.work / "cache", ignore_errors=True)
-    os.environ.update(THEMAFIT_CACHE=str(cache), THEMAFIT_DATA=str(SHARED / "gold"))
+    _empty_cache(inputs)
     heading(
         "Reports and exports, from the reference index",
-        "what",
-        "s",
-        "peak GB",
-        "times `ingest`",
-        "target",
+        *("what", "s", "peak GB", "times `ingest`", "target"),
     )
     index, out = inputs.work / "index-reference", inputs.work / "out"
     ingesting = ingest(index, inputs.reference()).seconds
@@ -234,4 +306,4 @@ def products(inputs: Inputs) -> None:
     }
     for name, (target, command) in commands.items():
         ratio = (found := cost(THEMAFIT, *command)).seconds / ingesting
-        row(name, found.seconds, found.gigabytes, ratio, against(ratio, target) if target else "")
+        row(name, found.seconds, found.gigabytes, *_judged(ratio, target))

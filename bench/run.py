@@ -24,7 +24,7 @@ def main() -> None:
     parser.add_argument(
         "sections",
         nargs="*",
-        help="ingest, shapes, parse, vocabulary, formats, scale, questions, products",
+        help="ingest, shapes, parse, vocabulary, formats, scale, questions, growth, products",
     )
     parser.add_argument("--copies", type=int, default=16, help="the size of the large index")
     parser.add_argument("--seed", type=int, default=0, help="chooses the words asked about")
@@ -38,6 +38,7 @@ def main() -> None:
         "formats": lambda: ingestion.formats(inputs),
         "scale": lambda: ingestion.at_scale(inputs, options.copies),
         "questions": lambda: questions.questions(inputs, options.seed),
+        "growth": lambda: questions.growth(inputs, options.seed),
         "products": lambda: questions.products(inputs),
     }
     if unknown := set(options.sections) - set(sections):
