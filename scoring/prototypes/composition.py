@@ -12,11 +12,13 @@ from scipy import sparse
 from ..scorer import DIGITS
 from ..vectors.space import Array, Vectors, dot
 from .clustering import Groups
-from .methods import METHODS
+from .methods import METHODS, cosine
 from .settings import PrototypeSettings
 
 # For each given word, the fillers of its prototype. Sorted, so that equal recipes tie exactly.
 Recipe = tuple[tuple[str, ...], ...]
+# Copying more rows than this takes longer than one product with the whole space.
+MOST_ROWS_TO_COPY = 5_000
 FEATURES_TO_EXPLAIN = 10
 
 
@@ -118,8 +120,13 @@ class PrototypeBuilder:
 
     def best_scores(self, recipe: Recipe, rows: Array) -> Array | None:
         """Each row's score with the prototype that suits it best; None if all are empty."""
-        matrix, norms = self.vectors.matrix[rows], self.vectors.norms[rows]
-        scores = [self.compare(prototype, matrix, norms) for prototype in self.prototypes(recipe)]
+        prototypes, vectors = list(self.prototypes(recipe)), self.vectors
+        if self.method.compare is cosine and len(prototypes) == 1 and len(rows) > MOST_ROWS_TO_COPY:
+            norms = np.where(vectors.norms > 0, vectors.norms, 1)
+            scores = [self.compare(prototypes[0], vectors.matrix, norms)[rows]]
+        else:
+            matrix, norms = vectors.matrix[rows], vectors.norms[rows]
+            scores = [self.compare(prototype, matrix, norms) for prototype in prototypes]
         return np.max(scores, axis=0).round(DIGITS) if scores else None
 
     def recipe(self, lists: list[list[str]], without: str | None = None) -> Recipe:

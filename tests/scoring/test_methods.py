@@ -383,3 +383,9 @@ def test_wrong_names_get_the_right_ones(index):
         index.fillers("verb2", "victim")
     with pytest.raises(UnknownWordError, match="did you mean verb2-v"):
         index.fillers("vrb2", "patient")
+
+
+def test_neighbours_are_the_same_whether_or_not_their_rows_are_copied(everyday, monkeypatch):
+    copied = everyday.similar("knife", top=None)
+    monkeypatch.setattr("themafit.scoring.prototypes.composition.MOST_ROWS_TO_COPY", 0)
+    assert everyday.similar("knife", top=None) == copied
