@@ -24,6 +24,7 @@ class Wanted:
     relations: Sequence[str] | None  # None stands for all
     filler: str | None
     inverses: bool = True  # whether "all" includes the inverse relations
+    frame: str | None = None  # if given, the verb's events with this frame, in place of links
 
 
 def documents_where(db: Database, condition: str) -> pa.Table:
@@ -67,6 +68,11 @@ def metadata_values(db: Database, field: str) -> list[str]:
 
 def _matches(wanted: Wanted) -> str:
     """Return a query for the wanted occurrences, each seen from the side of $word."""
+    if wanted.frame is not None:
+        return f"""
+            SELECT verb AS target, frame AS relation, NULL::VARCHAR AS filler, sentence_id,
+                token AS target_token, NULL::SMALLINT AS filler_token, 0 AS difficulty
+            FROM stored_events WHERE verb = $word AND frame = {literal(wanted.frame)}"""
     sides = []
     for own, other, suffix in (("target", "filler", ""), ("filler", "target", INVERSE)):
         tests = [

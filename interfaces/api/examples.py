@@ -121,6 +121,7 @@ class ExampleMethods(IndexBase):
         relation: Relations = None,
         role: str | None = None,
         filler: str | None = None,
+        frame: str | None = None,
         where: str | None = None,
         n: int | None = 20,
         sample: bool = False,
@@ -129,7 +130,8 @@ class ExampleMethods(IndexBase):
         """The sentences behind a count: a row for each occurrence, short and clear ones first.
 
         `where` is a SQL condition on the view `documents`. `n=None` gives every occurrence.
-        `sample`, or a `seed`, draws them at random. See docs/text.md.
+        `sample`, or a `seed`, draws them at random. `frame` asks for a verb's occurrences with that
+        frame of the view `events`. See docs/text.md.
         """
         for name, text in {"word": word, "role": role or "", "filler": filler or ""}.items():
             check_text(name, text)
@@ -139,14 +141,21 @@ class ExampleMethods(IndexBase):
             raise OptionError(f"the seed must be a whole number, not {seed!r}.")
         engine = self._engine
         require_text(engine.db)
-        wanted = _wanted(engine, word, relation, role, filler)
+        if frame is None:
+            wanted = _wanted(engine, word, relation, role, filler)
+        elif relation or role or filler:
+            raise OptionError("give a frame alone, without a relation, role or filler.")
+        else:
+            check_text("frame", frame)
+            verb = resolve_one(engine.db, word, "v")
+            wanted = queries.Wanted(verb, None, None, frame=" ".join(frame.split()))
         documents = None if where is None else chosen_documents(engine.db, where)
         found = queries.occurrences(
             engine.db, wanted, documents, n, 0 if sample and not seed else seed
         )
         total = found["total"][0].as_py() if len(found) else 0
         link = " ".join(
-            filter(None, (wanted.word, ",".join(wanted.relations or ()), wanted.filler))
+            filter(None, (wanted.word, frame or ",".join(wanted.relations or ()), wanted.filler))
         )
         note("%s: %s of %s occurrences", link, f"{len(found):,}", f"{total:,}", level=logging.INFO)
         return self._out(_with_sentences(engine.db, found))

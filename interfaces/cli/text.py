@@ -29,6 +29,7 @@ _resources = stacked(
 )
 @click.option("--role", metavar="ROLE", help="Such as patient: all of the role's relations.")
 @click.option("--filler", metavar="WORD", help="The word at the other end.")
+@click.option("--frame", help="A verb's frame in the view `events`, such as 'nsubj obj'.")
 @click.option("--where", metavar="SQL", help="A condition on the view `documents`.")
 @click.option("-n", type=click.IntRange(min=1), default=20, show_default=True, help="How many.")
 @click.option("--all", "everything", is_flag=True, help="Every occurrence.")
