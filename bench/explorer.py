@@ -23,7 +23,7 @@ View = tuple[tuple[str, ...], dict[str, str]]  # its parts, and its parameters
 
 
 class Client:
-    """Asks a server of its own for views as the browser does, with the parts side by side."""
+    """Asks a server of its own for views as the browser does, the main part, and then the rest."""
 
     def __init__(self, index: str) -> None:
         command = [sys.executable, "-m", "themafit", "serve", index, "--no-browser", "--port", "0"]
@@ -37,14 +37,19 @@ class Client:
             return reply.read()
 
     def view(self, view: View) -> list[bytes]:
-        parts, parameters = view
-        with ThreadPoolExecutor(len(parts)) as pool:
-            return list(pool.map(lambda path: self.part(path, parameters), parts))
+        (main, *others), parameters = view
+        first = self.part(main, parameters)
+        with ThreadPoolExecutor() as pool:
+            return [first, *pool.map(lambda path: self.part(path, parameters), others)]
 
-    def cost(self, view: View) -> tuple[float, float]:
-        """Wall time, and the server's processor time."""
+    def cost(self, view: View) -> tuple[float, float, float, float]:
+        """Wall time and the server's processor time, until the main part and until the last."""
+        parts, parameters = view
         before = sum(self.process.cpu_times()[:2])
-        return seconds(lambda: self.view(view)), sum(self.process.cpu_times()[:2]) - before
+        main = seconds(lambda: self.part(parts[0], parameters))
+        main_processor = sum(self.process.cpu_times()[:2]) - before
+        whole = main + seconds(lambda: self.view((parts[1:], parameters)))
+        return main, main_processor, whole, sum(self.process.cpu_times()[:2]) - before
 
 
 def views(index: str) -> dict[str, list[View]]:
@@ -69,13 +74,12 @@ def main(index: str) -> None:
     start_up = median(quick(*START_UP) for _ in range(5))
     kinds, alone, together = views(index), Client(index), Client(index)
     try:
-        heading(
-            f"The explorer (start-up: {start_up:.2f} s)", "view", "s", "processor s", "ratio", ""
-        )
+        columns = ("main part, s", "processor s", "all parts, s", "processor s", "main / start-up")
+        heading(f"The explorer (start-up: {start_up:.2f} s)", "view", *columns, "target")
         for name, (first, *others) in kinds.items():
             alone.view(first)
-            wall, processor = map(median, zip(*map(alone.cost, others), strict=True))
-            row(name, wall, processor, wall / start_up, against(wall / start_up, 1))
+            times = list(map(median, zip(*map(alone.cost, others), strict=True)))
+            row(name, *times, times[0] / start_up, against(times[0] / start_up, 1))
         every = [view for some in zip(*kinds.values(), strict=True) for view in some]
         with ThreadPoolExecutor(CLIENTS) as pool:
             answers = list(pool.map(together.view, every))

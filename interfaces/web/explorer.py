@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..api.index import Index
 
 Result = TypeVar("Result")
-RESULTS_KEPT, SHEETS_KEPT = 256, 12
+RESULTS_KEPT, LARGE_RESULTS_KEPT = 256, 12
 
 
 class RecentResults:
@@ -60,7 +60,8 @@ class Explorer:
             reopen(progress=self.jobs.report) for _ in range(4)
         )
         self.results = RecentResults(self.counts, RESULTS_KEPT)
-        self.tables = RecentResults(self.counts, SHEETS_KEPT)  # the results that may be large
+        self.rankings = RecentResults(self.counts, LARGE_RESULTS_KEPT)
+        self.tables = RecentResults(self.counts, LARGE_RESULTS_KEPT)  # of sheets and of queries
         self._options = {
             "corpus": list(corpora),
             "define_role": [f"{role}={','.join(some)}" for role, some in (roles or {}).items()],

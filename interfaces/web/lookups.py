@@ -61,16 +61,6 @@ def frames_query(verb: str) -> str:
     )
 
 
-def frame_sentences_query(verb: str, frame: str, n: int) -> str:
-    """Return SQL for the first `n` sentences in which a verb has a frame."""
-    return (
-        "SELECT text, event - event_at(sentence_id, 0) AS token, document, line, total "
-        "FROM (SELECT event, sentence_id, count(*) OVER () AS total FROM events "
-        f"WHERE verb = {literal(verb)} AND frame = {literal(frame)} ORDER BY event LIMIT {n}) "
-        "JOIN sentences USING (sentence_id) ORDER BY event"
-    )
-
-
 def files(index: "Index") -> Any:
     """Return the files that were counted, as a table."""
     return index.sql("SELECT * FROM files ORDER BY corpus, path")

@@ -19,7 +19,7 @@ ROWS_ON_A_PAGE = 100
 
 def typed(name: str) -> str:
     """Return a parameter of the address, or "" if it is absent."""
-    return request.args.get(name, "").strip()
+    return request.args.get(name, "").replace("\0", "").strip()
 
 
 def typed_number(name: str, least: int, most: int) -> int | None:

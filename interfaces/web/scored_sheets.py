@@ -78,7 +78,8 @@ class ScoredSheet:
             if row >= len(rows) or not cells.keys() <= set(self.editable):
                 raise OptionError("a correction names a cell that this sheet does not have.")
             changes = (f"{name}: {rows[row][name]!r} -> {cell!r}" for name, cell in cells.items())
-            listed = "; ".join(filter(None, [rows[row].get(CORRECTED), *changes]))
+            flags = rows[row]["check"] and f"flagged before: {rows[row]['check']}"
+            listed = "; ".join(filter(None, [rows[row].get(CORRECTED), *changes, flags]))
             rows[row] |= {**cells, CORRECTED: listed}
         inputs = self.table.column_names[: self.table.column_names.index("score")]
         # `score` and `resolved` tell the reader that this is a scored sheet, and of which slots.

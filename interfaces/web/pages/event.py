@@ -65,7 +65,7 @@ class OpenEvent:
 
     def ranking(self, method: str) -> pa.Table:
         """Return the whole vocabulary, ranked."""
-        return explorer().tables.get(
+        return explorer().rankings.get(
             ("expect", self.slot, repr(self.given), method),
             lambda: explorer().events.expect(
                 self.slot, given=self.given, top=None, method=method or None

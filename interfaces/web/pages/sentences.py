@@ -4,7 +4,6 @@ from flask import Blueprint, request
 
 from ....schema.catalog import literal
 from ....schema.notes import notes
-from .. import lookups
 from ..explorer import explorer
 from ..responses import render_part, typed, typed_number
 
@@ -24,49 +23,30 @@ def _where() -> str | None:
     return f"metadata[{literal(field.strip())}] {test} {literal(value.strip())}"
 
 
-def _how_many() -> int:
-    return typed_number("n", 1, MOST_SENTENCES) or USUAL_SENTENCES
-
-
 @pages.get("/sentences")
-def of_link() -> str:
-    """Sentences in which two words are linked, with both marked."""
+def part() -> str:
+    """Sentences in which two words are linked, or a verb has a frame, with the words marked."""
     if not explorer().has_text():
         return render_part("no_text.html")
     options = {name: typed(name) or None for name in ("relation", "role", "filler")}
-    options["where"], n = _where(), _how_many()
+    options |= {"frame": request.args.get("frame"), "where": _where()}
+    n = typed_number("n", 1, MOST_SENTENCES) or USUAL_SENTENCES
     table = explorer().counts.examples(typed("word"), n=n, **options)  # type: ignore[arg-type]
     rows = table.to_pylist()
     for row in rows:
         pairs = zip(row["text"].split(" "), row["marked"].split(" "), strict=True)
         row["words"] = [(plain, plain != marked) for plain, marked in pairs]
+    if options["frame"] == "":  # a verb without participants; `command` drops an empty value
+        options["frame"] = " "
     return render_part(
         "sentences.html",
-        title=[typed("word"), typed("relation") or typed("role"), typed("filler")],
+        title=[
+            typed("word"),
+            typed("relation") or typed("role") or typed("frame"),
+            typed("filler"),
+        ],
         rows=rows,
         notes=notes(table),
         more=len(rows) == n and n < MOST_SENTENCES and min(5 * n, MOST_SENTENCES),
         command=explorer().command("examples", typed("word"), **options, n=n),
-    )
-
-
-@pages.get("/sentences/frame")
-def of_frame() -> str:
-    """Sentences in which a verb has a frame, with the verb marked."""
-    if not explorer().has_text():
-        return render_part("no_text.html")
-    n = _how_many()
-    query = lookups.frame_sentences_query(typed("word"), typed("frame"), n)
-    rows = explorer().counts.sql(query).to_pylist()
-    for row in rows:
-        words = enumerate(row["text"].split(" "), 1)
-        row["words"] = [(word, token == row["token"]) for token, word in words]
-    total = rows[0]["total"] if rows else 0
-    return render_part(
-        "sentences.html",
-        title=[typed("word"), typed("frame") or "no participants"],
-        rows=rows,
-        notes=[f"{len(rows):,} of {total:,} occurrences"],
-        more=n < min(total, MOST_SENTENCES) and min(5 * n, MOST_SENTENCES),
-        command=explorer().command("sql", query),
     )

@@ -1,6 +1,7 @@
 """A word's page: its sketch, its frames and its neighbours, alone or beside something else."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -132,17 +133,21 @@ def sketch() -> str:
     )
 
 
-def _for_each_word(template: str, describe: Callable[[str], dict[str, Any] | None]) -> str:
-    """Render a part for the word, and for the word that it is compared with."""
+def _words_in_view() -> list[str]:
+    """Return the word of the sketch, and any word that it is compared with."""
     try:
-        words = [_resolved(typed("word"))] if typed("word") else []
-        if words and typed("versus"):
-            contrast = _sketch(typed("word"), _sketch_options())
-            words.append(contrast["b"][0].as_py() if len(contrast) else None)
+        first = _sketch(typed("word"), _sketch_options()).slice(0, 1).to_pylist()
+        words = [first[0]["word"] if first else _resolved(typed("word"))]
+        if typed("versus"):
+            words.append(first[0]["b"] if first else _resolved(typed("versus")))
     except (UnknownWordError, OptionError):  # the sketch says what is wrong
-        words = []
-    known = [word for word in words if word and split_word(word)[1]]
-    found = {w: explorer().results.get((template, w), lambda w=w: describe(w)) for w in known}  # type: ignore[misc]
+        return []
+    return [word for word in words if word and split_word(word)[1]]
+
+
+def _for_each_word(template: str, describe: Callable[[str], dict[str, Any] | None]) -> str:
+    words, kept = _words_in_view() if typed("word") else [], explorer().results
+    found = {word: kept.get((template, word), partial(describe, word)) for word in words}
     return render_part(template, found={word: one for word, one in found.items() if one})
 
 

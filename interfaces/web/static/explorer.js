@@ -8,6 +8,7 @@
 //   a[data-details]     opens its address in the dialog
 //   [data-download]     saves that address's file for the present view
 //   [data-insert]       types its text into the SQL editor
+//   [data-unfolds]      in a part, opens the <details> with that id
 //   [data-copy]         copies the command beside it
 
 import { addCompletion } from "./completion.js";

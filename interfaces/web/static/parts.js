@@ -16,6 +16,7 @@ function replace(part, html) {
   isReplacing = true;
   part.innerHTML = html;
   isReplacing = false;
+  for (const hint of part.querySelectorAll("[data-unfolds]")) unfolded.push(hint.dataset.unfolds);
   for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
   part.querySelectorAll(".scroll").forEach((one, at) => (one.scrollLeft = scrolled[at] ?? 0));
   const successor = active?.id && document.getElementById(active.id);
@@ -35,13 +36,15 @@ export function failure(message) {
 }
 
 /** Fill a part from an address. A newer request for the same part takes the older one's place. */
-export async function load(part, address) {
+export async function load(part, address, earlier) {
   loading.get(part)?.abort();
   const controller = new AbortController();
   const isLatest = () => loading.get(part) === controller;
   loading.set(part, controller);
   part.ariaBusy = "true";
   try {
+    await earlier;
+    if (!isLatest()) return;
     const html = await (await request(address, controller)).body.text();
     if (isLatest()) replace(part, html);
   } catch (error) {
@@ -56,12 +59,16 @@ export async function load(part, address) {
   }
 }
 
-/** Fill every part for the page's address. */
+/** Fill every part for the page's address. The first is the main result, so the others wait. */
 export function loadParts() {
   const word = new URLSearchParams(location.search).get("word");
   if (word && location.pathname === "/word") document.title = `${word} · themafit`;
-  const parts = [...document.querySelectorAll("[data-part]")];
-  return Promise.all(parts.map((part) => load(part, part.dataset.part + location.search)));
+  let first;
+  for (const part of document.querySelectorAll("[data-part]")) {
+    const loaded = load(part, part.dataset.part + location.search, first);
+    first ??= loaded;
+  }
+  return first;
 }
 
 /** Set parameters of the address, and show that view. A value is text, a list, or null for none. */
