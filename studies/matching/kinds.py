@@ -6,8 +6,10 @@ from numpy.typing import NDArray
 from ..wordnet.senses import CONCRETE, Sense, WordNet
 
 # Kinds within WordNet's broad categories: a noun whose first sense heads each one.
-_ARTIFACTS = ("vehicle", "clothing", "furniture", "weapon", "musical instrument", "container")
-_ARTIFACTS += ("fabric", "structure", "way", "implement", "device")
+_ARTIFACTS = (
+    *("vehicle", "clothing", "furniture", "weapon", "musical instrument", "container", "fabric"),
+    *("structure", "way", "implement", "device"),
+)
 _INVISIBLE = ("subatomic particle", "microorganism")
 _NARROW = ("beverage", "liquid", *_ARTIFACTS, "tree", *_INVISIBLE)
 _ABSTRACT = ("location", "group", "communication", "abstract")

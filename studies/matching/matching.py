@@ -25,7 +25,6 @@ from .evidence import RoleEvidence
 from .frames import Frame, picked_frames, users_frames
 from .nouns import Nouns, load_nouns
 from .options import USUAL_SETS, MatchOptions, check_options
-from .report import build_report
 from .selection import FillerSet, alternatives, choose_crossed_sets, choose_sets
 from .sheets import read_verbs
 
@@ -54,6 +53,8 @@ def match(engine: Engine, role: str, folder: Path | None, **given: Any) -> pa.Ta
     nouns, sets = _choose(engine, role, options, settings)
     table = with_provenance(_as_table(sets, role, nouns, options), engine, settings)
     if folder is not None:
+        from .report import build_report
+
         provenance = {
             "scores": engine.provenance(settings),
             "settings": _recorded(role, nouns, options),

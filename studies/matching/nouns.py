@@ -102,7 +102,7 @@ def _generality(wordnet: WordNet, lemmas: list[str]) -> Array:
         for synset, count in level.items():
             above.update(dict.fromkeys(wordnet.hypernyms(synset), count))
         below.update(level := above)
-    return np.clip((np.array([below[synset] for synset in own]) - 10) / 25, 0, 1)
+    return np.asarray(np.clip([(below[synset] - 10) / 25 for synset in own], 0, 1))
 
 
 def _is_english_stimulus(wordnet: WordNet, noun: str) -> bool:
