@@ -231,6 +231,13 @@ def _on_own_indexes(session: Session) -> None:
 
 def _on_builtin_index(session: Session) -> None:
     heading(f"`{ENGLISH}`", "what", "times start-up", "target", "from Python, ms")
+    first = _cost_on(ENGLISH, ["score", session.words[0].sheet])
+    row(
+        _with_cost("the first `score`, nothing cached", first),
+        first.seconds / session.start_up,
+        "",
+        "",
+    )
     for question in (FILLERS, *BY_DEFAULT_MODEL):
         judged = _judged(session.by_command(ENGLISH, question), question.target)
         row(question.name, *judged, session.from_python(ENGLISH, question))

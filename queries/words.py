@@ -28,10 +28,10 @@ def form_counts(
     # Two lookups, since each can skip most of a large index, and an OR of them cannot.
     query = """
     SELECT form, word, count FROM pooled_forms() WHERE list_contains($words::VARCHAR[], word)
-    UNION
+    UNION ALL
     SELECT form, word, count FROM pooled_forms() WHERE list_contains($forms::VARCHAR[], form)
     """
-    return db.rows(query, words=list(words), forms=list(forms))
+    return list(dict.fromkeys(db.rows(query, words=list(words), forms=list(forms))))
 
 
 def complement_counts(db: Database, verbs: Collection[str]) -> dict[tuple[str, str], float]:

@@ -25,7 +25,7 @@ ARROW_WITHOUT_PANDAS = ARROW_WITHOUT_NUMPY | {
     ),
     *("clusters", "score", "expect", "eval", "reproduce", "match"),
 }
-USES_SCIPY = {"similar", "clusters", "score", "expect", "eval"}
+USES_SCIPY = {"similar", "clusters", "score", "expect", "eval", "match"}
 # These make and free many large arrays.
 KEEP_FREED_MEMORY = {"ingest", "rebuild", "subset"}
 
