@@ -129,7 +129,7 @@ def _findings(
     first_token = np.append(sentences.starts, len(sentences.head))[first_sentence]
 
     def per_piece(kinds: Array) -> Array:
-        return np.diff(np.searchsorted(_tokens_of_kinds(kinds, sentences.word.codes), first_token))
+        return np.diff(np.searchsorted(_tokens_of_kinds(kinds, sentences.token_type), first_token))
 
     tallies = (
         np.diff(first_sentence),
@@ -157,7 +157,11 @@ def count_batch(
     rows = _read(pieces, piece_lines, layout, extraction.links)
     sentences, marks = find_sentences(rows, layout, piece_lines), rows.marks
     del rows
-    found = find_occurrences(sentences, layout, rules, extraction.links)
+    found = find_occurrences(sentences, rules, extraction.links)
     findings = _findings(pieces, piece_lines, sentences, found.types, rules.scheme)
     counts, links = tally(found, extraction)
-    return counts, findings, BatchText(sentences, layout, found, links, piece_lines, marks)
+    return (
+        counts,
+        findings,
+        BatchText(sentences, counts.names["word"], found, links, piece_lines, marks),
+    )

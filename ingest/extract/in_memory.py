@@ -39,7 +39,7 @@ def occurrences_in(conllu: str, rules: Rules) -> Occurrences:
     sentences = find_sentences(rows, layout, np.zeros(1, int))
     for line, cause in sentences.faults:
         raise InputError("the parsed sentences", line + 1, f"{cause}.")
-    return find_occurrences(sentences, layout, rules, "syntax")
+    return find_occurrences(sentences, rules, "syntax")
 
 
 def analyse_conllu(

@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from ...schema.languages import load_language
 from ..arrays import Array, encode, marked, where
-from ..read.layouts import Layout
 from ..read.sentences import Sentences
 from . import words
 from .arguments import find_links, relabel_indirect_objects
@@ -104,13 +103,11 @@ def _semantic_links(trees: Trees, sentences: Sentences, clauses: Clauses) -> Lin
     return LinkOccurrences(verb, role, filler, names)
 
 
-def find_occurrences(
-    sentences: Sentences, layout: Layout, rules: Rules, kind_of_links: str
-) -> Occurrences:
-    """Apply the rules to sentences of this layout. `kind_of_links` is one of LINK_KINDS."""
+def find_occurrences(sentences: Sentences, rules: Rules, kind_of_links: str) -> Occurrences:
+    """Apply the rules to sentences. `kind_of_links` is one of LINK_KINDS."""
     scheme = SCHEMES[rules.scheme]
-    types = describe_types(sentences.word.values, layout, load_language(rules.language))
-    trees = Trees(sentences.head, _labels(sentences, scheme), sentences.word.codes, types)
+    types = describe_types(sentences.fields, load_language(rules.language))
+    trees = Trees(sentences.head, _labels(sentences, scheme), sentences.token_type, types)
     times = trees.labelled(Label.OBL_TMOD)
     trees.label[times] = Label.OBL
     for rule in (*scheme.rules, words.promote_light_verbs, demote_agent_nouns):

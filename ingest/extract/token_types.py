@@ -10,8 +10,6 @@ import pyarrow.compute as pc
 
 from ...schema.languages import Language
 from ..arrays import Array, encode, normalised, truth
-from ..read.layouts import Layout
-from ..read.rows import WORD_FIELDS, split_span
 from . import tags
 from .tags import ADVERB, NOUN, OTHER, OTHER_NOMINAL, PRONOUN, RELATIVE, UNKNOWN, VERB
 
@@ -117,9 +115,8 @@ def _mark_present_participles(types: TokenTypes) -> None:
         types.cues[at[present]] ^= tags.PAST_PARTICIPLE | tags.ING_FORM
 
 
-def describe_types(tokens: pa.Array, layout: Layout, language: Language) -> TokenTypes:
-    """Describe the distinct tokens, each given as its cells from the form to the features."""
-    fields = split_span(tokens, layout, WORD_FIELDS)
+def describe_types(fields: Mapping[str, pa.Array], language: Language) -> TokenTypes:
+    """Describe the distinct tokens, which are given as `Sentences.fields`."""
     spelled, lacks_lemma = _lemmas(fields, language)
     lemma, lemmas = encode(spelled)
     coded = (encode(fields[name]) for name in ("upos", "xpos") if name in fields)

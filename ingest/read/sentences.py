@@ -8,7 +8,16 @@ import pyarrow.compute as pc
 
 from ..arrays import Array, marked, truth, where
 from .layouts import Layout
-from .rows import ARC_FIELDS, NOT_A_WORD, Coded, RoleCells, TokenRows, numbers, split_span
+from .rows import (
+    ARC_FIELDS,
+    NOT_A_WORD,
+    WORD_FIELDS,
+    Coded,
+    RoleCells,
+    TokenRows,
+    numbers,
+    split_span,
+)
 from .spelling import plain_spelling
 
 MAX_TOKENS = 10_000
@@ -22,7 +31,8 @@ class Sentences:
     starts: Array
     lines: Array  # where each sentence starts
     head: Array  # a position, or ROOT
-    word: Coded
+    token_type: Array  # a number in each of `fields`
+    fields: dict[str, pa.Array]  # the distinct tokens, in those of WORD_FIELDS that the file has
     label: Coded
     roles: RoleCells | None
     faults: list[tuple[int, str]]  # the line and cause for each sentence left out
@@ -147,5 +157,8 @@ def find_sentences(rows: TokenRows, layout: Layout, piece_lines: Array) -> Sente
         head = np.append(np.cumsum(kept) - 1, ROOT)[head[kept]]
         words, arcs, roles = words[kept], arcs[kept], _keep_cells(roles, kept)
         lines, starts = lines[sound], np.cumsum(lengths[sound]) - lengths[sound]
-    word, label = Coded(words, plain_spelling(rows.word.values, layout)), Coded(arcs, arc["deprel"])
-    return Sentences(starts, lines, head, word, label, roles, sorted(faults.found.values()))
+    fields = split_span(plain_spelling(rows.word.values, layout), layout, WORD_FIELDS)
+    label = Coded(arcs, arc["deprel"])
+    return Sentences(
+        starts, lines, head, words, fields, label, roles, sorted(faults.found.values())
+    )

@@ -18,7 +18,7 @@ def difficulty(sentences: Sentences, entries: pa.Array) -> Array:
 
     `entries` are the distinct tokens, each beginning with its form and a tab.
     """
-    codes, starts = sentences.word.codes, sentences.starts
+    codes, starts = sentences.token_type, sentences.starts
     ends = np.append(starts[1:], len(codes))
 
     def matches(pattern: str) -> Array:

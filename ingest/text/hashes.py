@@ -8,8 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Array, normalised
-from ..read.layouts import Layout
-from ..read.rows import WORD_FIELDS, split_span
 from ..read.sentences import Sentences
 
 CHUNK = 1 << 18  # sentences read at once
@@ -44,10 +42,9 @@ def string_hashes(strings: pa.Array) -> Array:
     return _sequence_hashes(np.frombuffer(padded.buffers()[2], np.uint8, bounds[-1]), bounds[:-1])
 
 
-def sentence_hashes(sentences: Sentences, layout: Layout) -> Array:
+def sentence_hashes(sentences: Sentences) -> Array:
     """Hash the forms alone, in lower case and NFC: no annotation or encoding changes the result."""
-    forms = split_span(sentences.word.values, layout, WORD_FIELDS)["form"]
-    tokens = string_hashes(normalised(forms)).take(sentences.word.codes)
+    tokens = string_hashes(normalised(sentences.fields["form"])).take(sentences.token_type)
     return _sequence_hashes(tokens, sentences.starts).astype(HASH)
 
 

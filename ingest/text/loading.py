@@ -13,12 +13,12 @@ from ...schema.errors import StoreError
 from ...schema.files import checksum
 from ..arrays import Array, encode, ranges, where
 from ..read.layouts import from_columns
-from ..read.rows import WORD_FIELDS, Coded, RoleCells
+from ..read.rows import WORD_FIELDS, Coded, RoleCells, split_span
 from ..read.sentences import ROOT, Sentences
 from .segments import Part
 
-# The layout that loaded sentences have, whatever their files had.
-STORED_LAYOUT = from_columns(["id", *WORD_FIELDS, "head", "deprel"], "stored")
+# Stored tokens have all of WORD_FIELDS, whatever their files had.
+_STORED_LAYOUT = from_columns(["id", *WORD_FIELDS, "head", "deprel"], "stored")
 _CODED = ["tokens.list.element", "labels.list.element"]
 
 
@@ -67,7 +67,7 @@ def _role_cells(lists: pa.ChunkedArray, starts: Array) -> RoleCells:
 
 
 def load_sentences(stretches: Sequence[Stretch], *, with_roles: bool) -> Sentences:
-    """Return the sentences in STORED_LAYOUT. Their `lines` are those in their own files."""
+    """Return the sentences of the stretches. Their `lines` are those in their own files."""
     by_part = groupby(stretches, lambda stretch: stretch.part)
     table = pa.concat_tables(rows for part, own in by_part for rows in _row_groups(part, list(own)))
     lengths = pc.list_value_length(table["heads"]).to_numpy()
@@ -76,8 +76,15 @@ def load_sentences(stretches: Sequence[Stretch], *, with_roles: bool) -> Sentenc
     head = np.arange(len(offsets)) + offsets
     head[where(offsets == 0)] = ROOT
     word = _coded(table["tokens"])
-    word.values = _with_lemmas(word.values)
+    fields = split_span(_with_lemmas(word.values), _STORED_LAYOUT, WORD_FIELDS)
     roles = _role_cells(table["roles"], starts) if with_roles else None
     return Sentences(
-        starts, table["line"].to_numpy(), head, word, _coded(table["labels"]), roles, []
+        starts,
+        table["line"].to_numpy(),
+        head,
+        word.codes,
+        fields,
+        _coded(table["labels"]),
+        roles,
+        [],
     )

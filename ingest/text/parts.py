@@ -7,11 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array, encode, group_rows, ranges, run_starts, sort_names, sort_rows, where
+from ..arrays import Array, encode, group_rows, ranges, run_starts, sort_rows, where
 from ..extract.counting import is_argument
 from ..extract.occurrences import LinkOccurrences, Occurrences
-from ..read.layouts import Layout
-from ..read.rows import WORD_FIELDS, RoleCells, split_span
+from ..read.rows import WORD_FIELDS, RoleCells
 from ..read.sentences import ROOT, Sentences
 from ..store.parquet import Parts, dictionary_column, save_text_table
 from .clarity import difficulty
@@ -29,9 +28,9 @@ def _slices(rows: int, per_group: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, max(rows, 1), size))
 
 
-def _token_entries(sentences: Sentences, layout: Layout) -> pa.Array:
+def _token_entries(sentences: Sentences) -> pa.Array:
     """Return each kind of token as all of WORD_FIELDS with tabs between, whatever the layout."""
-    fields = split_span(sentences.word.values, layout, WORD_FIELDS)
+    fields = dict(sentences.fields)
     form, lemma = fields["form"], fields.get("lemma", pa.repeat("", len(fields["form"])))
     lemma = pc.if_else(pc.equal(lemma, ""), "_", lemma)
     fields["lemma"] = pc.if_else(pc.equal(lemma, form), "", lemma)
@@ -67,7 +66,7 @@ def _sentence_groups(sentences: Sentences, entries: pa.Array, lines: Array) -> I
         tokens, offsets = slice(own[0], own[-1]), pa.array(own - own[0])
         label = label_numbers.take(sentences.label.codes[tokens])
         by_token = {
-            "tokens": dictionary_column(entry_numbers.take(sentences.word.codes[tokens]), entries),
+            "tokens": dictionary_column(entry_numbers.take(sentences.token_type[tokens]), entries),
             "heads": pa.array(heads[tokens]),
             "labels": pa.DictionaryArray.from_arrays(label, labels, safe=False),
         }
@@ -89,13 +88,11 @@ def _lists(offsets: pa.Array, values: pa.Array) -> pa.Array:
 class _Places:
     """Turns token positions into a sentence number, a token id and a place in word order."""
 
-    def __init__(self, found: Occurrences) -> None:
-        self.found = found
+    def __init__(self, found: Occurrences, words: pa.Array) -> None:
+        self.found, self.words = found, words
         lengths = np.diff(found.starts, append=len(found.word) - 1)
         self.sentence = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-        numbers, distinct = encode(found.words)
-        places, self.words = sort_names(distinct)
-        self._place_of_entry = places.take(numbers)
+        self._place_of_entry: Array = pc.index_in(found.words, words).to_numpy()
 
     def word(self, tokens: Array) -> Array:
         return self._place_of_entry.take(self.found.word.take(tokens))
@@ -181,16 +178,17 @@ def part_file(stem: Path, table: str) -> Path:
 def write_part(
     stem: Path,
     sentences: Sentences,
-    layout: Layout,
+    words: pa.Array,
     lines: Array,
     found: Occurrences,
     links: LinkOccurrences,
 ) -> Parts:
     """Write some sentences and what was found in them. Returns each table's size and checksum.
 
-    `lines` are the sentences' lines in their files. `links` are all that `triples` counts.
+    `words` are their distinct words, sorted, and `lines` their lines in their files. `links` are
+    all that `triples` counts.
     """
-    entries, places = _token_entries(sentences, layout), _Places(found)
+    entries, places = _token_entries(sentences), _Places(found, words)
     tables = {
         "sentences": _sentence_groups(sentences, entries, lines),
         "occurrences": _occurrence_groups(links, places, difficulty(sentences, entries)),

@@ -24,7 +24,7 @@ from ..store.records import Record
 from ..store.runs import Run, write_run
 from ..work import Work
 from .hashes import HASH, sentence_hashes
-from .loading import STORED_LAYOUT, Stretch, load_sentences
+from .loading import Stretch, load_sentences
 from .parts import part_file, write_part
 from .segments import DOCUMENTS_PER_GROUP, Part, parts_of
 
@@ -154,16 +154,16 @@ def _count(plan: tuple[Path, Extraction, bool], batch: _Batch) -> list[Recounted
     folder, extraction, keep_text = plan
     sentences = load_sentences(batch.stretches, with_roles=extraction.links != "syntax")
     try:
-        found = find_occurrences(sentences, STORED_LAYOUT, batch.rules, extraction.links)
+        found = find_occurrences(sentences, batch.rules, extraction.links)
         counts, links = tally(found, extraction)
     except TooManyPairsError:
         halves = (_Batch(batch.rules, half) for half in _halves(batch.stretches))
         return [recounted for half in halves for recounted in _count(plan, half)]
     stem, part = folder / os.urandom(8).hex(), None
     if keep_text:
-        files = write_part(stem, sentences, STORED_LAYOUT, sentences.lines, found, links)
+        files = write_part(stem, sentences, counts.names["word"], sentences.lines, found, links)
         part = Part.staged(stem, files, len(sentences.starts))
-        sentence_hashes(sentences, STORED_LAYOUT).tofile(part_file(stem, "hashes"))
+        sentence_hashes(sentences).tofile(part_file(stem, "hashes"))
     return [Recounted(write_run(stem, counts), part)]
 
 

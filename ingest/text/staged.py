@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import xxhash
 
 from ...schema.files import checksum, replacing
 from ..arrays import Array
 from ..extract.occurrences import LinkOccurrences, Occurrences
-from ..read.layouts import Layout
 from ..read.rows import BYTE_ORDER_MARK
 from ..read.sentences import Sentences
 from ..store.parquet import Parts, describe
@@ -26,7 +26,7 @@ class BatchText:
     """The sentences of a batch, and what was found in them. Lines count through the batch."""
 
     sentences: Sentences
-    layout: Layout
+    words: pa.Array  # the distinct words, sorted
     found: Occurrences
     links: LinkOccurrences  # all that `triples` counts
     piece_lines: Array  # the line at which each piece starts, and the end of the last
@@ -88,14 +88,14 @@ def stage_text(
         _essence(content) if line == 1 and count < SHORTEST_RUN else ""
         for (line, content), (count, _) in zip(pieces, sizes, strict=True)
     ]
-    hashes = sentence_hashes(sentences, text.layout).tobytes()
+    hashes = sentence_hashes(sentences).tobytes()
     files = {"hashes": _save(part_file(stem, "hashes"), hashes)}
     if keep_text:
         files["marks"] = _save(part_file(stem, "marks"), _marks(text, bounds, first_sentence))
     if keep_text and len(sentences.starts):
         shifts = np.array([line for line, _ in pieces]) - text.piece_lines[:-1]
         lines = sentences.lines + np.repeat(shifts, counts)
-        files |= write_part(stem, sentences, text.layout, lines, text.found, text.links)
+        files |= write_part(stem, sentences, text.words, lines, text.found, text.links)
     return StagedText(stem, files, sizes, essences)
 
 
