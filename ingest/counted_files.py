@@ -101,6 +101,8 @@ def count_files(
         for counted in chain.from_iterable(results):
             result.runs.append(counted.run)
             result.batches.append(counted.text)
+            for part in staged_parts([counted.text]):
+                part.sync()
             resumed += counted.resumed
             for number, more in counted.findings:
                 found[number].add(more)

@@ -34,6 +34,12 @@ def is_temporary(path: Path) -> bool:
     return bool(_TEMPORARY_NAME.fullmatch(path.name))
 
 
+def sync_file(path: Path) -> None:
+    """Wait until a file's content is on the disk."""
+    with open(path, "rb+") as file:
+        os.fsync(file.fileno())
+
+
 @contextmanager
 def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
     """Yield a temporary path that takes `path`'s place if the block succeeds.
@@ -44,8 +50,7 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
     try:
         yield temporary
         if durable:
-            with open(temporary, "rb+") as written:
-                os.fsync(written.fileno())
+            sync_file(temporary)
         retrying(os.replace, temporary, path)
     finally:
         temporary.unlink(missing_ok=True)

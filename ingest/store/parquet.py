@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...schema.files import checksum, replacing
+from ...schema.files import checksum, replacing, sync_file
 from ..arrays import Array, where
 
 ROW_GROUP = 160_000
@@ -39,7 +39,7 @@ def dictionary_column(numbers: Array, names: pa.Array) -> pa.Array:
 def _write(path: Path, schema: pa.Schema, groups: Iterable[pa.Table], **encoding: Any) -> None:
     """Only the first column, which the rows are sorted by, gets statistics."""
     with (
-        replacing(path, durable=True) as temporary,
+        replacing(path) as temporary,
         pq.ParquetWriter(
             temporary,
             schema,
@@ -65,11 +65,15 @@ def save_parquet(path: Path, schema: pa.Schema, groups: Iterable[pa.Table]) -> P
         use_dictionary=[f.name for f in schema if pa.types.is_dictionary(f.type)],
         column_encoding={f.name: "DELTA_BINARY_PACKED" for f in schema if f.type == pa.int64()},
     )
+    sync_file(path)
     return {path.name: describe(path)}
 
 
 def save_text_table(path: Path, groups: Iterator[pa.Table]) -> tuple[int, str]:
-    """Write a table of the stored text, in the encodings that make it smallest."""
+    """Write a table of the stored text, in encodings that make it small.
+
+    This does not wait for the disk: call `sync_file` before committing the table.
+    """
     first = next(groups)
     schema = pa.schema([field.with_nullable(False) for field in first.schema])
     coded = [f.name for f in schema if pa.types.is_dictionary(f.type) or f.type == pa.string()]
@@ -85,7 +89,8 @@ def save_text_table(path: Path, groups: Iterator[pa.Table]) -> tuple[int, str]:
         schema,
         tables,
         compression="zstd",
-        compression_level=3,
+        compression_level=1,
+        data_page_version="1.0",  # unlike 2.0, it compresses the bounds of lists too
         use_dictionary=coded,
         column_encoding=integers,
     )

@@ -175,6 +175,8 @@ def recount(work: Work, text: Iterable[Passage], *, keep_text: bool = True) -> l
     recounted = []
     for batch, result in zip(batches, results, strict=True):
         recounted += result
+        for part in new_parts(result):
+            part.sync()
         meter.advance(batch.tokens)
     return recounted
 

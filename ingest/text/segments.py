@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from ...schema.files import sync_file
 from ...schema.manifest import SEGMENTS, Segment
 from ..store.commits import Store
 from ..store.parquet import Parts, save_text_table
@@ -39,6 +40,11 @@ class Part:
     def staged(stem: Path, files: Parts, sentences: int) -> "Part":
         """Return the part that `write_part` wrote at `stem`."""
         return Part(sentences, {table: part_file(stem, table) for table in PART_TABLES}, files)
+
+    def sync(self) -> None:
+        """Wait until a new part is on the disk. The workers leave this to the main thread."""
+        for path in self.paths.values():
+            sync_file(path)
 
 
 def _file_name(table: str, number: int) -> str:
@@ -74,6 +80,7 @@ def publish_text(
     totals = [0, 0]
     files = {DOCUMENTS_FILE: save_text_table(folder / DOCUMENTS_FILE, _numbered(documents, totals))}
     paths = {DOCUMENTS_FILE: folder / DOCUMENTS_FILE}
+    sync_file(paths[DOCUMENTS_FILE])
     for number, part in enumerate(parts):
         for table in PART_TABLES:
             name = _file_name(table, number)
