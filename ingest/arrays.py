@@ -21,7 +21,8 @@ class TooManyPairsError(Exception):
 def where(mask: Array) -> Array:
     """Return `np.flatnonzero(mask)`, but faster when few are true, by skipping empty stretches."""
     octets = np.packbits(mask)
-    if 5 * np.count_nonzero(octets) > 3 * len(octets):
+    # numpy is fast only if over a tenth are true. Counting the octets first rules that out sooner.
+    if 2 * np.count_nonzero(octets) > len(octets) and 10 * np.count_nonzero(mask) > len(mask):
         return np.flatnonzero(mask)
     filled = np.flatnonzero(octets != 0)
     places = np.flatnonzero(np.unpackbits(octets.take(filled)).view(bool))

@@ -55,8 +55,7 @@ class Trees:
     def listed(self, tokens: Array, *lists: str) -> Array:
         """Return whether each token's lemma is in one of these word lists of the language."""
         bits = sum(LIST_BITS[name] for name in lists)
-        mask: Array = self._of_types(self.types.lists, tokens) & bits > 0
-        return mask
+        return self._of_types(self.types.lists & bits > 0, tokens)
 
     def has_form(self, tokens: Array, forms: Sequence[str]) -> Array:
         """Return whether each token is written exactly as one of the forms."""

@@ -22,7 +22,7 @@ ARC_FIELDS = ("head", "deprel")
 NO_NUMBER, NOT_A_WORD = -1, -2
 _DOCUMENT_MARK = r"^(?:#\s*(?:newdoc|meta::)|</?(?i:text|doc)[\s>])"
 
-_TWO_BYTES = np.full(1 << 16, -1, np.int32)
+_TWO_BYTES = np.full(1 << 16, NO_NUMBER, np.int32)
 _TWO_BYTES[[int.from_bytes(f"{n}\t"[:2].encode(), "little") for n in range(100)]] = range(100)
 
 
@@ -67,7 +67,8 @@ class RowBlock:
     line: Array
     width: Array
     gaps: Array
-    id: Array
+    id: Array  # NO_NUMBER for those in `other_ids`
+    other_ids: pa.Array  # the ids that are not one or two digits, as text
     word: pa.Array
     arc: pa.Array
     roles: tuple[Array, Array, pa.Array] | None
@@ -166,36 +167,43 @@ class _Lines:
         self.width = last - self.first + 1
         self.end = stops.take(last)
         self.start = np.append(0, self.end[:-1] + 1)
-        marks = where(data.take(self.start) == BYTE_ORDER_MARK[0])
+        self.opening = data.take(self.start)  # each line's first byte
+        marks = where(self.opening == BYTE_ORDER_MARK[0])
         for offset in (1, 2):
             marks = marks[data[self.start[marks] + offset] == BYTE_ORDER_MARK[offset]]
         self.start[marks] += len(BYTE_ORDER_MARK)
+        self.opening[marks] = data[self.start[marks]]
+        self._ends_by_column: dict[int, Array] = {}
 
     def keep(self, lines: Array) -> None:
+        """Drop the other lines. Call this before asking for any cells."""
         self.start, self.end, self.first = (
             a.take(lines) for a in (self.start, self.end, self.first)
         )
         self.width = self.width.take(lines)
 
     def _cell_ends(self, column: int) -> Array:
-        return self.stops[min(column, len(self.stops) - 1) :].take(self.first, mode="clip")
+        if column not in self._ends_by_column:
+            ends = self.stops[min(column, len(self.stops) - 1) :].take(self.first, mode="clip")
+            self._ends_by_column[column] = np.minimum(ends, self.end, out=ends)
+        return self._ends_by_column[column]
 
     def _bounds(self, left: int, right: int) -> tuple[Array, Array]:
         """Return where a span of columns starts and ends. In a short row it stops at the end."""
-        ends = np.minimum(self._cell_ends(right), self.end)
+        ends = self._cell_ends(right)
         return np.minimum(self._cell_ends(left - 1) + 1, ends) if left else self.start, ends
 
     def span(self, left: int, right: int) -> pa.Array:
         return _slices(self.text, *self._bounds(left, right))
 
-    def ids(self, column: int) -> Array:
-        """Parse a column of ids. One or two digits are looked up in a table."""
+    def ids(self, column: int) -> tuple[Array, pa.Array]:
+        """Look up the ids of one or two digits in a table. Return them, and the others' text."""
         starts, ends = self._bounds(column, column)
         second = self.data.take(starts + 1, mode="clip").astype(np.uint16)
         ids: Array = _TWO_BYTES.take(second << 8 | self.data.take(starts))
-        if len(others := where((ids < 0) | (ends - starts > 2))):
-            ids[others] = numbers(_slices(self.text, starts[others], ends[others]).drop_null())
-        return ids
+        others = where((ids < 0) | (ends - starts > 2))
+        ids[others] = NO_NUMBER
+        return ids, _slices(self.text, starts[others], ends[others])
 
     def document_marks(self, lines: Array) -> list[tuple[int, str]]:
         """Return those of the lines that begin or describe a document."""
@@ -220,8 +228,7 @@ def read_block(text: bytes, layout: Layout, *, with_roles: bool) -> RowBlock:
     """Read whole lines. The text ends in a newline."""
     _check_utf8(text)
     lines = _Lines(text)
-    width = lines.width
-    opening = lines.data.take(lines.start)
+    width, opening = lines.width, lines.opening
     comment, tag = opening == HASH, opening == OPEN_TAG
     if layout.id > 0:  # `#` and `<` may be words
         comment &= width != layout.width
@@ -234,12 +241,14 @@ def read_block(text: bytes, layout: Layout, *, with_roles: bool) -> RowBlock:
     tokens = where(~(gap | comment))
     marks = lines.document_marks(where(comment | (tag & gap)))
     lines.keep(tokens)
+    ids, other_ids = lines.ids(layout.id)
     return RowBlock(
         lines=len(width),
         line=tokens.astype(np.int32),
         width=lines.width.astype(np.int32),
         gaps=where(gap),
-        id=lines.ids(layout.id),
+        id=ids,
+        other_ids=other_ids,
         word=lines.span(*span_of(layout, WORD_FIELDS)),
         arc=lines.span(*span_of(layout, ARC_FIELDS)),
         roles=lines.role_cells(layout.predicate) if with_roles and layout.predicate else None,
@@ -261,11 +270,14 @@ def concatenate(blocks: list[RowBlock]) -> TokenRows:
         rows, columns, labels = zip(*cells, strict=True)
         sizes = [len(block.line) for block in blocks]
         roles = RoleCells(_shifted(rows, sizes), np.concatenate(columns), Coded.of(labels))
+    ids = np.concatenate([block.id for block in blocks])
+    others = Coded.of([block.other_ids for block in blocks])
+    ids[where(ids == NO_NUMBER)] = numbers(others.values).take(others.codes)
     return TokenRows(
         line=_shifted([block.line for block in blocks], lines),
         width=np.concatenate([block.width for block in blocks]),
         gaps=_shifted([block.gaps for block in blocks], lines),
-        id=np.concatenate([block.id for block in blocks]),
+        id=ids,
         word=Coded.of([block.word for block in blocks]),
         arc=Coded.of([block.arc for block in blocks]),
         roles=roles,

@@ -11,6 +11,7 @@ from ..arrays import Array, normalised
 from ..read.sentences import Sentences
 
 CHUNK = 1 << 18  # sentences read at once
+_SENTENCES_AT_ONCE = 2000  # hashed together, so that they stay in the processor's cache
 HASH = np.dtype("<u4")
 HASHES_FILE = "sentence_hashes.u32"  # in the segment that lists the sources, in their order
 
@@ -44,8 +45,14 @@ def string_hashes(strings: pa.Array) -> Array:
 
 def sentence_hashes(sentences: Sentences) -> Array:
     """Hash the forms alone, in lower case and NFC: no annotation or encoding changes the result."""
-    tokens = string_hashes(normalised(sentences.fields["form"])).take(sentences.token_type)
-    return _sequence_hashes(tokens, sentences.starts).astype(HASH)
+    forms = string_hashes(normalised(sentences.fields["form"]))
+    bounds = np.append(sentences.starts, len(sentences.token_type))
+    hashes = np.empty(len(sentences.starts), HASH)
+    for at in range(0, len(hashes), _SENTENCES_AT_ONCE):
+        own = bounds[at : at + _SENTENCES_AT_ONCE + 1]
+        tokens = forms.take(sentences.token_type[own[0] : own[-1]])
+        hashes[at : at + _SENTENCES_AT_ONCE] = _sequence_hashes(tokens, own[:-1] - own[0])
+    return hashes
 
 
 def read_hashes(path: Path, start: int, count: int) -> Array:

@@ -191,7 +191,7 @@ def write_part(
     entries, places = _token_entries(sentences), _Places(found, words)
     tables = {
         "sentences": _sentence_groups(sentences, entries, lines),
-        "occurrences": _occurrence_groups(links, places, difficulty(sentences, entries)),
+        "occurrences": _occurrence_groups(links, places, difficulty(sentences)),
         "events": _event_groups(found, places),
     }
     return {name: save_text_table(part_file(stem, name), rows) for name, rows in tables.items()}

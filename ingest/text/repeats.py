@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Array, run_starts, where
-from .hashes import CHUNK, mixed, read_hashes
+from .hashes import CHUNK, HASH, mixed, read_hashes
 
 # A file's probes are as long as half the file, within these bounds. Both are powers of two.
 SHORTEST_RUN, LONG_RUN = 8, 64
@@ -49,13 +50,13 @@ def _chunks(lists: Sequence[HashedFiles], first_file: int) -> Iterator[_Chunk]:
         first_file += len(hashed.sizes)
 
 
-def _run_hashes(chunk: _Chunk) -> Iterator[tuple[int, Array]]:
-    """Yield each length of probe, with the hash of the run that starts at each sentence."""
+def _run_hashes(chunk: _Chunk, lengths: set[int]) -> Iterator[tuple[int, Array]]:
+    """Yield each of the lengths, with the hash of the run that starts at each sentence."""
     hashes, length = chunk.hashes, 1
-    while length < LONG_RUN and len(hashes) > length:
+    while length < max(lengths) and len(hashes) > length:
         hashes = mixed(hashes[:-length] * np.uint64(0x9E3779B97F4A7C15) + hashes[length:])
         length *= 2
-        if length >= SHORTEST_RUN:
+        if length in lengths:
             yield length, hashes[: chunk.own]
 
 
@@ -65,21 +66,25 @@ def _step(length: int) -> int:
 
 def _is_varied(chunk: _Chunk, starts: Array, length: int) -> Array:
     """Whether most sentences of each run differ. A refrain is no sign of a copied file."""
-    runs = np.sort(chunk.hashes[starts[:, None] + np.arange(length)], axis=1)
-    varied: Array = 2 * np.count_nonzero(np.diff(runs, axis=1), axis=1) >= length
+    runs = sliding_window_view(chunk.hashes.astype(HASH), length)[starts]
+    runs.sort()
+    varied: Array = 2 * (runs[:, 1:] != runs[:, :-1]).sum(axis=1, dtype=np.int16) >= length
     return varied
 
 
-def _probes(chunks: Iterator[_Chunk], sizes: Array, sampled: Array) -> tuple[Array, Array]:
-    """Return the hash and the file of each probe, sorted by hash and then by file."""
+def _probe_lengths(sizes: Array, is_new: Array) -> Array:
+    """Return the length of each file's probes, or 0 if it is not sampled."""
     halves = 1 << np.log2(np.clip(sizes // 2, SHORTEST_RUN, LONG_RUN)).astype(int)
-    lengths = np.where(sampled, halves, 0)
+    return np.where(is_new | (sizes < 2 * LONG_RUN), halves, 0)
+
+
+def _probes(chunks: Iterator[_Chunk], sizes: Array, lengths: Array) -> tuple[Array, Array]:
+    """Return the hash and the file of each probe, sorted by hash and then by file."""
     hashes: list[Array] = [np.empty(0, np.uint64)]
     files: list[Array] = [np.empty(0, np.int32)]
     for chunk in chunks:
-        if not lengths[chunk.file[0] : chunk.file[-1] + 1].any():
-            continue
-        for length, runs in _run_hashes(chunk):
+        wanted = set(lengths[chunk.file[0] : chunk.file[-1] + 1].tolist())
+        for length, runs in _run_hashes(chunk, wanted):
             at = where(lengths.take(chunk.file[: len(runs)]) == length)
             place, last = chunk.place[at], sizes[chunk.file[at]] - length
             at = at[((place % _step(length) == 0) & (place < last)) | (place == last)]
@@ -101,8 +106,8 @@ def find_repeats(
     """
     sizes = np.array([size for hashed in (*known, *new) for size in hashed.sizes], np.int64)
     first_new = sum(len(hashed.sizes) for hashed in known)
-    is_new = np.arange(len(sizes)) >= first_new
-    hashes, files = _probes(_chunks([*known, *new], 0), sizes, is_new | (sizes < 2 * LONG_RUN))
+    lengths = _probe_lengths(sizes, np.arange(len(sizes)) >= first_new)
+    hashes, files = _probes(_chunks([*known, *new], 0), sizes, lengths)
     if not len(hashes):
         return {}
     # A hash that many files have is kept with the first and the last of them.
@@ -111,9 +116,10 @@ def find_repeats(
     shift = np.uint64(64 - _FILTER_BITS)
     may_match = np.zeros(1 << _FILTER_BITS, bool)
     may_match[hashes >> shift] = True
+    wanted = set(lengths.tolist())
     shared: Counter[tuple[int, int]] = Counter()
     for chunk in _chunks([*known, *new], 0):
-        for length, runs in _run_hashes(chunk):
+        for length, runs in _run_hashes(chunk, wanted):
             at = where(may_match.take((runs >> shift).view(np.int64)))
             probe = np.minimum(np.searchsorted(hashes, runs[at]), len(hashes) - 1)
             hit = (hashes[probe] == runs[at]) & (chunk.file[at] == chunk.file[at + length - 1])
