@@ -155,3 +155,23 @@ def test_a_disk_that_fills_up_at_each_step(tmp_path, monkeypatch, call):
             break
         assert_recovers(path, scene)
     assert step > 20
+
+
+def test_every_file_of_a_segment_is_on_the_disk_before_the_commit(tmp_path, monkeypatch):
+    index, synced, fsync = Index(tmp_path / "index"), set(), os.fsync
+
+    def noting(descriptor):
+        state = os.fstat(descriptor)
+        synced.add((state.st_ino, state.st_size))
+        fsync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", noting)
+    path = write(tmp_path / "text", conllu(*random_events(0, 5)))
+    for change in (lambda: index.ingest(path), index.rebuild):
+        synced.clear()
+        change()
+        files = {
+            f.name: (f.stat().st_ino, f.stat().st_size) for f in index.path.glob("segments/*/*")
+        }
+        assert "sentences.0000.parquet" in files
+        assert [name for name, identity in files.items() if identity not in synced] == []
