@@ -69,7 +69,8 @@ def _dtfit(weight: float) -> dict[str, float]:
 
 _WRITTEN = {
     **dict.fromkeys(("written-agents", "written-instruments", "written-locations"), 1.5),
-    **dict.fromkeys(("written-patients", "written-recipients", "written-top"), 1),
+    **dict.fromkeys(("written-patients", "written-recipients"), 1),
+    "written-top": 0.6,
     "written-people": 0.7,
 }
 _SP10K = {"sp10k-obj": 0.7, "sp10k-nsubj": 0.7, "sp10k-amod": 0.5}
@@ -95,6 +96,16 @@ RECIPES = {
             ("unusual-related", "typical-unrelated", "other-roles", "pep3k"), (7, 1)
         ),
         share_of=_is_possible,
+    ),
+    "circumstance": Recipe(
+        Events.role_features,
+        {"possible-circumstances": 1.5, "graded-instruments": 2, "graded-locations": 2},
+        penalty=8,
+        rising=_EVIDENCE + _RELATEDNESS,
+        features=(
+            *("association", "count", "contrast", "centroid_topic", *_RELATEDNESS, "rival_count"),
+            *("frequency", "given_frequency", "slot_size", "is_instrument"),
+        ),
     ),
     "event": Recipe(
         Events.event_features,

@@ -53,20 +53,6 @@ class TuningSet:
         return self.ratings is None or self.name in PUBLISHED or self.name.startswith("own")
 
 
-def own_ratings() -> Iterator[Row]:
-    """The rows of `judgements/for_language_models.txt`."""
-    text = (written_items.FOLDER / "for_language_models.txt").read_text(encoding="utf-8")
-    roles: list[str] = []
-    for line in text.splitlines():
-        if line.startswith("["):
-            roles = line.strip("[]").split()
-        elif line and not line.startswith("#"):
-            verb, entries = line.split(": ")
-            for noun, *ratings in map(str.split, entries.split(",")):
-                for role, rating in zip(roles, ratings, strict=True):
-                    yield {"verb": verb, "role": role, "filler": noun, "rating": float(rating)}
-
-
 def _reported() -> set[tuple[str, ...]]:
     """The reporting sets' words, never their ratings, to keep coincidences out of the fit."""
     return {
@@ -90,11 +76,13 @@ def _sources() -> Iterator[tuple[str, Items, int]]:
     for name, size in PUBLISHED.items():
         yield name, load_items(name), size
     for role in ("agent", "patient", "instrument", "location"):
-        yield f"own {role}s", load_items(unreported(own_ratings(), role)), 450
+        yield f"own {role}s", load_items(unreported(written_items.graded_ratings(), role)), 450
     for role in written_items.RATED_ROLES:
         yield f"written {role}s", load_items(unreported(written_items.ratings(role), role)), 240
     for role, relation in (("instrument", "obl:with"), ("location", "obl:in")):
-        rows = [row | {"role": relation} for row in unreported(own_ratings(), role)]
+        rows = [
+            row | {"role": relation} for row in unreported(written_items.graded_ratings(), role)
+        ]
         yield f"own {relation}", load_items(rows), 120
     for better, worse in (("typical", "related"), ("unusual", "related"), ("typical", "unusual")):
         yield (

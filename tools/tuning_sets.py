@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 
 from themafit import Index
 from themafit.scoring.backoff.arrays import Array
-from themafit.scoring.backoff.events import Events
+from themafit.scoring.backoff.events import CIRCUMSTANCES, Events
 from themafit.scoring.backoff.features import Features
 from themafit.scoring.backoff.model import Model
 from themafit.scoring.questions import resolve_items
@@ -43,9 +43,17 @@ class Judgements:
         return np.array([written.fold_of(verb) for verb in verbs], int)
 
 
+def _graded(role: str) -> list[written.Row]:
+    return [row for row in written.graded_ratings() if row["role"] == role]
+
+
 def _written() -> dict[str, Iterable[written.Row]]:
     return {
         **{f"written-{role}s": written.ratings(role) for role in written.RATED_ROLES},
+        "possible-circumstances": (
+            row for role in CIRCUMSTANCES for row in written.ratings(role) if row["rating"] > 1
+        ),
+        **{f"graded-{role}s": _graded(role) for role in CIRCUMSTANCES},
         "written-people": written.people_ratings(),
         "written-top": written.top_ratings(),
         "written-events": written.event_ratings(),

@@ -40,6 +40,19 @@ def ratings(role: str) -> Iterator[Row]:
     return ({"verb": verb, "role": role, **row} for (verb,), row in _rated(f"{role}s"))
 
 
+def graded_ratings() -> Iterator[Row]:
+    """Finer ratings among nouns that are all of the right kind for a role."""
+    roles: list[str] = []
+    for line in _lines("graded"):
+        if line.startswith("["):
+            roles = line.strip("[]").split()
+        else:
+            verb, entries = line.split(": ")
+            for noun, *ratings in map(str.split, entries.split(",")):
+                for role, rating in zip(roles, ratings, strict=True):
+                    yield {"verb": verb, "role": role, "filler": noun, "rating": float(rating)}
+
+
 def top_ratings() -> Iterator[Row]:
     """Ratings of nouns that an earlier fit ranked first, which is where its mistakes show."""
     return ({"verb": verb, "role": role, **row} for (role, verb), row in _rated("top"))

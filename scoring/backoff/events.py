@@ -12,6 +12,9 @@ from .lexicon import Words
 from .model import Model
 
 ROWS_AT_ONCE = 2048
+# Few tools and places are ever counted in their role. So their fit is that of being possible in
+# it, judged leniently, and of being related to the verb in any way.
+CIRCUMSTANCES, LENIENCE = ("instrument", "location"), 1
 # The features with the verb that the network for whole events sees too.
 OF_THE_VERB = (
     *("cosine_topic", "centroid_topic", "cooccurrence", "association", "count", "class_ratio"),
@@ -23,6 +26,12 @@ def rating_of(score: Array) -> Array:
     """Return the rating from 1 to 7 that a score stands for."""
     rating: Array = 1 + 6 / (1 + np.exp(-score))
     return rating
+
+
+def _both(one: Array, other: Array) -> Array:
+    """Return the logit of the product of two probabilities, given theirs."""
+    logit: Array = -np.logaddexp(np.logaddexp(-one, -other), -one - other)
+    return logit
 
 
 class Events:
@@ -77,7 +86,12 @@ class Events:
         def judge(features: Features) -> Features:
             networks = self.model.weights.networks
             kept = {f"verb_{name}": features[name] for name in OF_THE_VERB if name in features}
-            return kept | {name: networks[name](features) for name in ("typical", "possible")}
+            possible = networks["possible"](features)
+            if self.model.standard_role(role) in CIRCUMSTANCES:
+                typical = _both(possible + LENIENCE, networks["circumstance"](features))
+            else:
+                typical = networks["typical"](features)
+            return kept | {"typical": typical, "possible": possible}
 
         if role not in self._fits:
             self._fits[role] = self.role_features(role, judge)
