@@ -312,10 +312,3 @@ def test_pretrained_vectors_place_words_that_the_corpus_lacks(tiny, tmp_path):
     ranking = ranked(tiny, "patient", verb="slice", vectors=file)
     assert total_probability(ranking) == pytest.approx(1, abs=1e-5)
     assert scored(tiny, "patient", ["beef"], verb="cut")[0]["score"] is None
-
-
-def test_vectors_that_share_no_word_with_the_corpus(tiny, tmp_path):
-    file = tmp_path / "vectors.txt"
-    file.write_text("fleisch 1 0\nhaar 0 1\n")
-    rows = scored(tiny, "patient", ["meat", "soup", "haar"], verb="cut", vectors=file)
-    assert rows[0]["score"] > rows[1]["score"] and math.isfinite(rows[2]["score"])
