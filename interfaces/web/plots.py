@@ -11,6 +11,7 @@ MOST_DOTS = 300  # for each condition
 MAP_WIDTH, MAP_HEIGHT = 560, 440
 _MAP_MARGINS = np.array([56, 28])
 _LETTER_WIDTH, _LINE_HEIGHT = 7.4, 14
+_STRETCH = 1.5  # the weight of ranks on the map, against 1 for distances
 _GOLDEN_RATIO = 0.618034  # its multiples, modulo 1, spread evenly
 
 
@@ -55,6 +56,12 @@ def strip_plot(
     return strips, [(f"{tick:g}", place(tick)) for tick in ticks]
 
 
+def _spread(values: Any, fillers: int) -> Any:
+    """Stretch an axis where the fillers crowd, so that their labels have room. The order stays."""
+    ranks = np.interp(values, np.sort(values[:fillers]), np.linspace(0, 1, fillers))
+    return values + _STRETCH * np.ptp(values[:fillers]) * ranks
+
+
 def plane_places(matrix: Any, fillers: int) -> Any:
     """Return (x, y) on the map for each row of a matrix of vectors.
 
@@ -72,6 +79,7 @@ def plane_places(matrix: Any, fillers: int) -> Any:
     for n, (size, axis) in enumerate(zip(sizes[::-1][:2], axes.T[::-1][:2], strict=True)):
         if size > 1e-9:
             points[:, n] = centred @ axis / np.sqrt(size) * (-1 if axis[0] > 0 else 1)
+    points = np.column_stack([_spread(values, fillers) for values in points.T])
     middle, extent = (points.max(axis=0) + points.min(axis=0)) / 2, np.ptp(points, axis=0)
     canvas = np.array([MAP_WIDTH, MAP_HEIGHT])
     return canvas / 2 + (points - middle) / extent.clip(1e-9) * (canvas - 2 * _MAP_MARGINS)

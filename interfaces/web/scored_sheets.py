@@ -1,5 +1,6 @@
 """A scored sheet, and the user's corrections to its roles."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -15,6 +16,12 @@ from ...stimuli.sheets.frames import sheet_from_memory
 Corrections = Mapping[int, Mapping[str, str]]  # by row, from 0, and then by column
 CORRECTED = "corrected"
 _WORD_MEANINGS = ("filler", "head")
+_RESOLVED = re.compile(r"([^\s=]+)=(.+?)(?: \([^()]*\))?(?:, (?=[^\s=]+=)|$)", re.DOTALL)
+
+
+def resolved_words(resolved: str | None) -> list[tuple[str, str]]:
+    """Return the roles and words of a cell of the column `resolved`. The candidate is the last."""
+    return _RESOLVED.findall(resolved or "")
 
 
 @dataclass(frozen=True)

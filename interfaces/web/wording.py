@@ -54,10 +54,13 @@ _RELATIONS = {
     "amod": ("Adjectives", "Describes"),
     "advmod": ("Adverbs", "Modifies"),
     "compound": ("Nouns before it", "Nouns after it"),
-    "conj": ("… and", "and …"),
+    "conj": ("and …", "… and"),
     "xcomp": ("Open complements", "Open complement of"),
     "ccomp": ("Clauses", "Clause of"),
     "advcl": ("Adverbial clauses", "Adverbial clause of"),
+    "acl": ("Clauses that describe it", "In a clause about"),
+    "acl:relcl": ("Relative clauses", "In a relative clause of"),
+    "appos": ("Appositions", "Apposition to"),
     "nmod:poss": ("Possessors", "Possessor of"),
 }
 

@@ -223,6 +223,19 @@ def test_a_download_can_be_uploaded_and_corrected_again(client, format):
     assert rows[3]["corrected"] == "filler: 'zork' -> 'beard'; filler: 'beard' -> 'hair'"
 
 
+@pytest.mark.parametrize("method", ["", "kclusters"])
+def test_a_row_is_explained_as_the_whole_sheet_would_be(client, everyday, tmp_path, method):
+    text = ROWS.replace(
+        "bad,butcher,cut,patient,hair", "bad,The Butchers,cut,instrument,a sharp knife"
+    )
+    explained = everyday.score(write(tmp_path / "a.csv", text), explain=True, method=method or None)
+    reply = client.get("/stimuli/why", client.sheet(text), row=2, method=method)
+    fillers = re.split(r", | \| ", explained["fillers"][1].as_py().strip(" |"))
+    assert [f"{word}-n" for _, word in reply.links("/word")] == fillers
+    assert explained["features"][1].as_py().split(" | ")[-1] in reply.text
+    assert "No score" in client.get("/stimuli/why", client.sheet(text), row=4).text
+
+
 def test_a_bad_sheet_is_named_as_the_user_named_it(client):
     reply = client.get("/stimuli/results", client.sheet(ROWS.replace("patient,zork", "victim,x")))
     assert reply.status == 422 and "sheet.csv:5: unknown role 'victim'" in reply.text
@@ -317,14 +330,15 @@ def test_an_index_without_text_says_what_to_do(tmp_path, serve):
         assert "themafit rebuild" in client.get(path, word="see").text
 
 
-def test_the_map_keeps_distances_that_fit_in_a_plane():
+def test_the_map_has_the_order_of_the_principal_components():
     fillers = np.array([[1, 0, 0], [0, 1, 0], [0.6, 0.8, 0], [0, 0, 2]])
     places = plots.plane_places(np.vstack([fillers, 5 * fillers[2]]), 4)
     assert places[4] == pytest.approx(places[2])
     unit = fillers / np.linalg.norm(fillers, axis=1, keepdims=True)
     components = np.linalg.svd(unit - unit.mean(axis=0))[0]
     for axis in (0, 1):
-        assert abs(np.corrcoef(places[:4, axis], components[:, axis])[0, 1]) == pytest.approx(1)
+        order = np.argsort(components[:, axis]).tolist()
+        assert np.argsort(places[:4, axis]).tolist() in (order, order[::-1])
 
 
 def test_eight_clients_get_right_answers_during_an_ingest(tmp_path, serve):

@@ -3,7 +3,6 @@
 The address holds the open slot as `slot`, and each given word as `given.ROLE`.
 """
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +15,7 @@ from ....schema.notes import notes
 from .. import plots, wording
 from ..explorer import explorer
 from ..responses import render_part, typed, typed_number
+from ..scored_sheets import resolved_words
 
 pages = Blueprint("event", __name__)
 
@@ -23,8 +23,6 @@ VERB = "verb"
 USUAL_WORDS, MAPPED_FILLERS, MOST_CANDIDATES = 15, 30, 30
 # The roles for which `themafit expect` has an option of their own.
 _NAMED_OPTIONS = ("agent", VERB, "patient", "recipient", "instrument", "location", "time")
-# The last entry of the column `resolved`, which is the candidate.
-_SCORED_WORD = re.compile(r"(?:.*, )?[^\s=]+=(.+?)(?: \([^()]*\))?", re.DOTALL)
 
 
 def _slots() -> list[str]:
@@ -60,8 +58,11 @@ class OpenEvent:
             ("score", repr((items, method, options))),
             lambda: explorer().events.score(items, method=method or None, **options).to_pylist(),
         )
-        found = (_SCORED_WORD.fullmatch(row["resolved"] or "") for row in rows)
-        return [row | {"word": word and word[1]} for row, word in zip(rows, found, strict=True)]
+        found = (resolved_words(row["resolved"]) for row in rows)
+        return [
+            row | {"word": some[-1][1] if some else None}
+            for row, some in zip(rows, found, strict=True)
+        ]
 
     def ranking(self, method: str) -> pa.Table:
         """Return the whole vocabulary, ranked."""

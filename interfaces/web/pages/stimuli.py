@@ -19,7 +19,7 @@ from ....stimuli.sheets.typed import for_workbook
 from .. import conditions, wording
 from ..explorer import explorer
 from ..responses import Paging, render_part, send_table, typed, typed_number
-from ..scored_sheets import Corrections, ScoredSheet
+from ..scored_sheets import Corrections, ScoredSheet, resolved_words
 from ..uploads import MAX_UPLOAD_BYTES, TOO_LARGE, save_upload, upload_path
 
 pages = Blueprint("stimuli", __name__)
@@ -78,7 +78,7 @@ def _corrections() -> Corrections:
 
 def _score(items: Path | pa.Table, options: dict[str, Any]) -> pa.Table:
     try:
-        return explorer().sheets.score(items, explain=True, covariates=True, **options)
+        return explorer().sheets.score(items, covariates=True, **options)
     except InputError as error:
         if isinstance(items, Path):
             raise InputError(_source_name(), error.line, error.message) from error
@@ -178,20 +178,34 @@ def results() -> str:
     )
 
 
+def _explanation(scored: dict[str, Any]) -> dict[str, Any]:
+    """Return the columns that `--explain` adds to one row. For a whole sheet they take long."""
+    if scored["score"] is None or scored.get("participant_scores"):
+        return {}
+    *given, (slot, filler) = resolved_words(scored["resolved"])
+    item = {**dict(given), "role": slot, "filler": filler}
+    (alone,) = _score(
+        pa.Table.from_pylist([item]), {"method": typed("method") or None, "explain": True}
+    ).to_pylist()
+    if resolved_words(alone["resolved"]) != [*given, (slot, filler)]:
+        return {}  # alone, the words are read in another way
+    return {name: alone.get(name) for name in _EXPLANATIONS}
+
+
 @pages.get("/stimuli/why")
 def why() -> str:
     """The evidence for one row's score."""
     sheet = _scored_sheet()
     row = _row(sheet, (typed_number("row", 1, len(sheet.table)) or 1) - 1)
     command = _command(sheet, explain=True, covariates=True)
-    return render_part("why.html", scored=row["cells"], sentence=row["sentence"], command=command)
+    scored = row["cells"] | dict.fromkeys(_EXPLANATIONS) | _explanation(row["cells"])
+    return render_part("why.html", scored=scored, sentence=row["sentence"], command=command)
 
 
 @pages.get("/stimuli/scored.<format>")
 def download(format: str) -> Response:
     """Every row, with its corrections."""
     table = _scored_sheet().table
-    table = table.drop_columns([name for name in _EXPLANATIONS if name in table.column_names])
     return send_table(for_workbook(table) if format == "xlsx" else table, "scored", format)
 
 

@@ -160,7 +160,6 @@ if (address.searchParams.has("token")) {
   address.searchParams.delete("token");
   history.replaceState(null, "", address);
 }
-addEventListener("popstate", () => location.hash || location.reload());
 addEventListener("pageshow", (event) => event.persisted && loadParts());
 document.querySelectorAll("input[data-complete]").forEach(addCompletion);
 loadParts();

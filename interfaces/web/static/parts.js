@@ -4,6 +4,10 @@ import { request } from "./requests.js";
 
 const loading = new WeakMap();
 let isReplacing = false;
+let shownQuery;
+
+// Back and Forward change the forms as well as the parts.
+addEventListener("popstate", () => location.search === shownQuery || location.reload());
 
 /** Whether a part is being replaced. Its controls then lose the focus without the user's doing. */
 export const replacing = () => isReplacing;
@@ -63,6 +67,7 @@ export async function load(part, address, earlier) {
 export function loadParts() {
   const word = new URLSearchParams(location.search).get("word");
   if (word && location.pathname === "/word") document.title = `${word} · themafit`;
+  shownQuery = location.search;
   let first;
   for (const part of document.querySelectorAll("[data-part]")) {
     const loaded = load(part, part.dataset.part + location.search, first);
