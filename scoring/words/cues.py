@@ -23,7 +23,7 @@ class Cues:
     particles: Words = frozenset()
     clause_starters: Words = frozenset()  # like a preposition, they follow the head of a phrase
     negations: Words = frozenset()
-    adverbs: Words = frozenset()  # that stand before a verb
+    adverbs: Words = frozenset()  # and other words that may stand before a verb
     # Auxiliaries, by the form of the verb that follows.
     before_base_form: Words = frozenset()
     before_participle: Words = frozenset()
@@ -68,12 +68,20 @@ OWN_PARTICIPLES = _words(
 
 
 def cues_for(db: Database) -> Cues:
-    """The cues of the index's languages. Besides English, those are articles and infinitives."""
+    """The cues of the index's languages. Besides English, they come from the languages' files."""
     found = index_languages(db)
     if all(language.code == languages.ENGLISH for language in found):
         return ENGLISH
     return Cues(
         next((language for language in found if language.lower_case), found[0]),
         determiners=frozenset(word for language in found for word in language.articles),
+        negations=frozenset(
+            word
+            for language in found
+            for kind in ("negations", "negative_adverbs")
+            for word in language.lemmas.get(kind, ())
+        ),
+        # Auxiliaries and clitics are among these, so `hat gegessen` is not taken for `haben`.
+        adverbs=frozenset(word for language in found for word in language.function_words),
         before_base_form=frozenset(w for language in found for w in language.infinitive_markers),
     )

@@ -176,6 +176,21 @@ def ud(*sentences):
             ("verb=sang-v, patient=men-n (head only)", "'the men' is scored as men-n alone"),
         ),
         (
+            "de",
+            "hat/haben/VERB/0/root Brot/Brot/NOUN/1/obj gegessen/essen/VERB/1/conj",
+            ("hat gegessen", "das Brot"),
+            (
+                "verb=essen-v (head only), patient=brot-n",
+                "'hat gegessen' is scored as essen-v alone",
+            ),
+        ),
+        (
+            "ru",
+            "получила/получить/VERB/0/root деньги/деньги/NOUN/1/obj",
+            ("не получила", "деньги"),
+            ("verb=получить-v, patient=деньги-n", "the negation in 'не получила' is ignored"),
+        ),
+        (
             "fr",
             "Luc/Luc/PROPN/2/nsubj boit/boire/VERB/0/root eau/eau/NOUN/2/obj",
             ("boit", "l’eau."),
