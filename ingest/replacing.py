@@ -102,7 +102,7 @@ def _counts_without(
     index, removed = work.store.path, work.folder / "removed"
     if old_runs := _count_old_files(work, corpus, old):
         write_segment(removed, old_runs, work.workers, lambda _: None)
-    every = [segment for segment in work.store.manifest.of([corpus]) if not segment.pruned]
+    every = work.store.manifest.of([corpus])
     listing = [s for s in every if any(r.digest in old for r in read_records(index, [s]))]
     with short_errors(), connect() as db:
         db.execute(f"SET memory_limit = '{work.workers.memory // 3}B'")

@@ -19,6 +19,7 @@ MANIFEST, WRITER_LOCK = "manifest.json", "themafit.lock"
 SEGMENTS, GENERATIONS, STAGING = "segments", "generations", "staging"
 EXPORT_NOTES = "themafit-export.json"  # in a folder of exported Parquet files
 EXPORT_SOURCES = "themafit-sources"  # in the footer of an exported Parquet file
+EXPORT_PRUNED = "themafit-pruned"  # in that footer too, if rare rows had been left out
 LINK_KINDS = ("syntax", "sddm", "sddmx")
 _FILE_NAME = re.compile(r"\w[\w.-]*")
 

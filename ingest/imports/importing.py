@@ -20,7 +20,7 @@ from ..execute.workers import Workers
 from ..pipeline import Added, check_corpus_name
 from ..read.files import File, check_request, content_hash, find_files, plain_name
 from ..read.sources import file_head, is_document, note_all
-from ..store.commits import Store, check_same_extraction, with_counts_added, writing
+from ..store.commits import Store, check_can_join, check_same_extraction, with_counts_added, writing
 from ..store.compaction import compact
 from ..store.known_counts import TableSummary
 from ..store.ledger import Entry, Ledger
@@ -84,7 +84,8 @@ def _input(file: File, export: Export | None, options: ImportOptions) -> _Input:
     source = inspect_counts(file, options.layout, options.columns)
     translation = [getattr(options, name) for name in vars(Translation())]
     identity = (file.origin, file.size, file.modified, file_head(file), content_hash(file))
-    sources = export.sources if export else sources_of(source)
+    in_footer = sources_of(source)
+    sources = export.sources if export else in_footer
     inherited = [replace(record, path=file.origin) for record in sources]
     record = Record(*identity, source.layout, IMPORTED, columns=str(source.columns))
     record.import_options, record.export_digest = str(translation), export.digest if export else ""
@@ -128,6 +129,7 @@ def _add(
     workers: Workers,
     progress: Progress | None,
 ) -> None:
+    check_can_join(store.manifest, options.corpus)
     typedm = {one.source.layout == "typedm" for one in inputs}
     if len(typedm) > 1 and not options.weights:
         raise StoreError("weights and counts cannot be mixed. Import TypeDM on its own.")

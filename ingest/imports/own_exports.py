@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from ...schema.errors import InputError
 from ...schema.files import checksum
-from ...schema.manifest import EXPORT_NOTES, EXPORT_SOURCES, Extraction
+from ...schema.manifest import EXPORT_NOTES, EXPORT_PRUNED, EXPORT_SOURCES, Extraction
 from ..read.files import check_request
 from ..store.records import INHERITED, Record
 from ..store.staging import name_for
@@ -61,7 +61,10 @@ def read_export(folder: Path) -> Export | None:
 
 
 def sources_of(source: CountFile) -> list[Record]:
-    """Return the corpus files that a Parquet file was counted from, if `export` wrote it."""
+    """Return the corpus files that a Parquet file was counted from, if `export` wrote it.
+
+    Refuses an export of pruned counts.
+    """
     if source.dialect:
         return []
     footer = pq.read_metadata(source.file.path)
@@ -69,6 +72,13 @@ def sources_of(source: CountFile) -> list[Record]:
     # Arrow copies the footer's notes to a file of other rows, which is then its maker's own.
     if entries is None or not footer.created_by.startswith("DuckDB"):
         return []
+    if EXPORT_PRUNED.encode() in footer.metadata:
+        raise InputError(
+            source.file.name,
+            None,
+            "these counts are pruned and lack their totals, so their weights would be wrong. "
+            "Use `themafit merge` on the index that they came from, such as builtin:english.",
+        )
     try:
         return _inherited(json.loads(entries))
     except (ValueError, TypeError):

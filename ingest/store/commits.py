@@ -66,10 +66,29 @@ def check_same_extraction(ours: Extraction, theirs: Extraction, whose: str) -> N
             )
 
 
+def check_can_join(manifest: Manifest, name: str, incoming: Iterable[Segment] = ()) -> None:
+    """Refuse to mix pruned counts with others in one corpus.
+
+    The mixture could never be rebuilt or taken apart, and compacting it would lose its totals.
+    """
+    ours = manifest.of([name])
+    if any(segment.pruned for segment in ours):
+        raise StoreError(
+            f"corpus {name!r} holds pruned counts, such as the built-in ones, which nothing can "
+            "join. Add yours under another --corpus: queries use all corpora together."
+        )
+    if ours and any(segment.pruned for segment in incoming):
+        raise StoreError(
+            f"pruned counts, such as the built-in ones, cannot join your corpus {name!r}. Merge "
+            "them into a new index, and ingest your text there under another --corpus."
+        )
+
+
 def with_counts_added(
     manifest: Manifest, name: str, theirs: Corpus, whose: str
 ) -> dict[str, Corpus]:
     """Return `manifest.about` after counts join a corpus. Refuses counts of other rules."""
+    check_can_join(manifest, name)
     ours = manifest.about.get(name, theirs)
     if None not in (ours.rules, theirs.rules) and ours.rules != theirs.rules:
         raise StoreError(

@@ -65,8 +65,7 @@ def _join_counts(work: Work, corpus: str) -> None:
             and sum(vocabulary_memory(index, s) for s in segments) <= workers.vocabulary_bytes
         )
 
-    # A pruned segment's totals cannot be worked out again from its rows.
-    if old := _segments_to_join([s for s in store.manifest.of([corpus]) if not s.pruned], fit):
+    if old := _segments_to_join(store.manifest.of([corpus]), fit):
         parts = [(t, path, s) for s in old for t in COUNTED for path in s.paths(index, t)]
         found = workers.map(_as_runs, (work.folder, workers.part_rows // 2 + 1), parts)
         runs = [run for some in found for run in some]

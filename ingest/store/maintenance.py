@@ -13,7 +13,7 @@ from ...schema.snapshot import Snapshot, unfinished_ingests
 from ..execute.resources import plan_budget
 from ..execute.workers import Workers
 from . import staging
-from .commits import Store, check_same_extraction, with_counts_added, writing
+from .commits import Store, check_can_join, check_same_extraction, with_counts_added, writing
 from .compaction import compact
 from .ledger import Ledger
 from .saved_roles import roles_after_adding
@@ -67,6 +67,7 @@ def _copy_in(store: Store, others: list[Snapshot], as_new: bool) -> None:
             check_has_counts(merged, "adding")
             incoming.append((other, corpora))
         for name in corpora:
+            check_can_join(merged, name, theirs.of([name]))
             about = with_counts_added(merged, name, theirs.corpus(name), str(other.path))
             segments = (*merged.segments, *theirs.of([name]))
             merged = replace(merged, about=about, segments=segments, extraction=theirs.extraction)

@@ -16,7 +16,7 @@ from ...queries import exporting
 from ...schema.catalog import load_sql_definitions
 from ...schema.database import Database
 from ...schema.errors import OptionError, check_choice
-from ...schema.manifest import EXPORT_NOTES, EXPORT_SOURCES, check_outside_index
+from ...schema.manifest import EXPORT_NOTES, EXPORT_PRUNED, EXPORT_SOURCES, check_outside_index
 from ...schema.result_files import writing_results
 from ...schema.words import CONTEXT_SEPARATOR, without_spaces
 from ...scoring.engine import Engine
@@ -90,12 +90,18 @@ def _rules(db: Database) -> int | list[int] | None:
     return versions if len(versions) > 1 else next(iter(versions), None)
 
 
+def _is_pruned(db: Database) -> bool:
+    return any(segment.pruned for segment in db.segments)
+
+
 def _write_parquet(engine: Engine, views: Sequence[str], paths: list[Path]) -> None:
     """Write a file for each view. A folder also gets the settings that `import` needs."""
     sources = exporting.sources(engine.db)
     for view, path in zip(views, paths, strict=False):
         # A file of links can be imported on its own, so it names its sources itself.
         footer = {EXPORT_SOURCES: json.dumps(sources)} if view in _LINK_VIEWS else {}
+        if footer and _is_pruned(engine.db):
+            footer[EXPORT_PRUNED] = "true"
         exporting.view_to_parquet(engine.db, view, path, footer)
     if len(paths) > len(views):
         notes = {
@@ -174,6 +180,11 @@ def export(
     if format not in ("parquet", "sql") and tables:
         raise OptionError("only Parquet and SQL exports take a choice of tables.")
     views = _choose_views(path, tables.split(",") if isinstance(tables, str) else tables)
+    if format in ("parquet", "sql", "dissect") and _is_pruned(db):
+        log.warning(
+            "These counts are pruned, so sums of their rows are below the true totals. "
+            "The view `plmi` and a .duckdb export have the true expected counts."
+        )
     if format == "sql":
         from .alchemy import export_to_url
 

@@ -81,3 +81,45 @@ def test_it_can_be_merged_and_added_to(english, tmp_path):
     query = "SELECT count FROM triples "
     query += "WHERE (target, relation, filler) = ('fold-v', 'obj', 'blanket-n')"
     assert mine.sql(query)[0][0].as_py() == english.sql(query)[0][0].as_py() + 1
+
+
+def expected_count(index):
+    query = "SELECT expected FROM plmi "
+    query += "WHERE (target, relation, filler) = ('stir-v', 'obj', 'blood-n')"
+    return index.sql(query)[0][0].as_py()
+
+
+def test_its_totals_survive_changes_to_the_other_corpora(english, tmp_path):
+    mine = Index(tmp_path / "mine")
+    mine.merge("builtin:english")
+    for noun in ("soup", "tea", "stew", "rice"):  # enough to be compacted
+        mine.ingest(write(tmp_path / f"{noun}.conllu", conllu(event("cook", "stir", noun))))
+    assert mine.info()["segments"].to_pylist() == [1, 1]
+    mine.rebuild()
+    assert expected_count(mine) != expected_count(english)
+    mine.remove("main")
+    assert expected_count(mine) == expected_count(english)
+
+
+def test_it_never_shares_a_corpus_with_other_counts(tmp_path):
+    text = write(tmp_path / "own.conllu", conllu(event("cook", "stir", "soup")))
+    counts = write(tmp_path / "counts.tsv", "verb\trel\tnoun\tf\ncut\tobj\tcake\t3\n")
+    mine, copy = Index(tmp_path / "mine"), Index(tmp_path / "copy")
+    mine.ingest(text, corpus="english")
+    copy.merge("builtin:english")
+    for attempt in (
+        lambda: mine.merge("builtin:english"),
+        lambda: copy.merge(tmp_path / "mine"),
+        lambda: copy.ingest(text, corpus="english"),
+        lambda: copy.import_counts(counts, corpus="english"),
+    ):
+        with pytest.raises(StoreError, match=r"pruned counts.*another --corpus"):
+            attempt()
+
+
+def test_its_exported_rows_are_not_imported_without_their_totals(tmp_path):
+    folder = tmp_path / "export"
+    assert "pruned" in run("export", "builtin:english", folder, "--table", "triples").output
+    for source in (folder, folder / "triples.parquet"):
+        result = run("import", tmp_path / "mine", source)
+        assert result.exit_code == 1 and "themafit merge" in result.output
