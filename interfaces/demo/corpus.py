@@ -51,9 +51,16 @@ def _sentences(event: str, chance: random.Random) -> Iterator[str]:
         yield _conllu([*tokens, (".", ".", "PUNCT", "verb", "punct")])
 
 
+def _text_of(line: str, chance: random.Random) -> str:
+    if line.startswith("["):
+        genre = line.strip("[]")
+        return f"# newdoc id = {genre}-1\n# meta::genre = {genre}\n"
+    return "".join(_sentences(line, chance))
+
+
 def write_corpus(path: Path) -> None:
+    """Write the corpus as CoNLL-U, the same every time."""
     chance = random.Random(0)
     lines = Path(__file__).with_name("events.txt").read_text(encoding="utf-8").splitlines()
-    events = (line for line in lines if not line.startswith("#"))
-    text = "".join(sentence for event in events for sentence in _sentences(event, chance))
+    text = "".join(_text_of(line, chance) for line in lines if not line.startswith("#"))
     path.write_bytes(("# Model-written for themafit's demo; not real text.\n" + text).encode())
