@@ -36,13 +36,23 @@ def commonest(readings: Iterable[WordReading | None]) -> WordReading | None:
 
 
 class WordForms:
-    """What the index and the dictionary say about some pairs of phrase and part of speech."""
+    """What the index and the dictionary say about some pairs of phrase and part of speech.
 
-    def __init__(self, db: Database, cues: Cues, wanted: Collection[tuple[str, str]]) -> None:
+    With `are_lemmas`, nothing more is looked up if the index has each phrase as a lemma.
+    """
+
+    def __init__(
+        self, db: Database, cues: Cues, wanted: Collection[tuple[str, str]], *, are_lemmas: bool
+    ) -> None:
         self.cues = cues
         self.forms_of: dict[str, dict[str, int]] = defaultdict(dict)
         self.words_of: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)  # by form and pos
+        self._listed: dict[tuple[str, str], list[str]] = {}
         words = {f"{phrase}-{pos}" for phrase, pos in wanted}
+        if are_lemmas:  # a lookup by form would read all the forms of the index
+            self._fetch(db, words, ())
+            if words <= self.forms_of.keys():
+                return
         words.update(*(self._stems(*one) for one in wanted))
         self._fetch(db, words, {form for one in wanted for form in self._inflecting(*one)})
         in_dictionary = ("n", "v") if cues is ENGLISH else ()

@@ -76,7 +76,7 @@ class _Resolver:
             for spelling in spellings
             for pos in one.classes()
         }
-        self.forms = WordForms(db, self.cues, wanted)
+        self.forms = WordForms(db, self.cues, wanted, are_lemmas=all(one.tagged for one in typed))
         verbs = [one for one in typed if one.pos == "v" and not one.tagged]
         self.verbs_are_inflected = sum(map(self._inflection_vote, verbs)) > 0
         complex_verbs = {

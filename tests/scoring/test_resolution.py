@@ -24,6 +24,8 @@ def resolved(index, verbs, nouns):
         ("EAT", " The  Fish ", "verb=eat-v, patient=fish-n"),
         ("eaten", "penguins", "verb=eat-v, patient=penguin-n"),
         ("eaten-v", "penguins-n", "verb=eaten-v, patient=penguins-n"),
+        ("picked-v", "cup-n", "verb=pick-v, patient=cup-n"),
+        ("saw-v", "fish-n", "verb=saw-v, patient=fish-n"),
         ("to eat", "an ice cream", "verb=eat-v, patient=cream-n (head only)"),
         ("picked up", "a cup of tea", "verb=pick up-v, patient=cup-n (head only)"),
         ("picked", "piglets", "verb=pick-v, patient=piglet-n"),
