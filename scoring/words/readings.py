@@ -35,7 +35,7 @@ def commonest(readings: Iterable[WordReading | None]) -> WordReading | None:
     return min(filter(None, readings), key=lambda one: (-one.count, one.word), default=None)
 
 
-class WordForms:
+class FormLookup:
     """What the index and the dictionary say about some pairs of phrase and part of speech.
 
     With `are_lemmas`, nothing more is looked up if the index has each phrase as a lemma.

@@ -12,7 +12,7 @@ from ...schema.errors import UnknownWordError
 from ...schema.notes import note
 from ...schema.words import PARTS_OF_SPEECH
 from .cues import cues_for
-from .readings import FEWEST_TRUSTED, OVER_A_SLIP, WordForms, WordReading, commonest, is_trusted
+from .readings import FEWEST_TRUSTED, OVER_A_SLIP, FormLookup, WordReading, commonest, is_trusted
 from .typed_words import Spelling, Typed, read_typed
 
 MOST_SUGGESTIONS = 200
@@ -76,7 +76,7 @@ class _Resolver:
             for spelling in spellings
             for pos in one.classes()
         }
-        self.forms = WordForms(db, self.cues, wanted, are_lemmas=all(one.tagged for one in typed))
+        self.forms = FormLookup(db, self.cues, wanted, are_lemmas=all(one.tagged for one in typed))
         verbs = [one for one in typed if one.pos == "v" and not one.tagged]
         self.verbs_are_inflected = sum(map(self._inflection_vote, verbs)) > 0
         complex_verbs = {
