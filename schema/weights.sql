@@ -37,6 +37,10 @@ CREATE MACRO features_of(targets, min_count := NULL, chosen := NULL) AS (
     WHERE list_contains(targets, target) AND (min_count IS NULL OR count >= min_count)
 );
 
+-- n(r, f): for all contexts, or if `targets` is a list of words, for theirs.
+CREATE MACRO contexts_of(targets, chosen := NULL, min_count := NULL) AS TABLE
+FROM contexts_among(targets IS NOT NULL, features_of(targets, min_count, chosen), chosen);
+
 -- n(t, r), from the stored totals: a word's slot is a context of the words at the other end.
 CREATE MACRO slot_totals(targets, chosen := NULL) AS TABLE
 SELECT filler AS target, inverse_of(relation) AS relation, count AS n_t FROM pooled_contexts(chosen)
@@ -46,13 +50,14 @@ WHERE targets IS NULL OR list_contains(targets, filler);
 CREATE MACRO target_words(targets, chosen := NULL) AS TABLE
 SELECT * FROM pooled_words(chosen) WHERE targets IS NULL OR list_contains(targets, word);
 
--- The marginals of all words, or if `targets` is a list, of their fillers in these relations.
-CREATE MACRO filler_words(targets, relations, chosen := NULL) AS TABLE
+-- The marginals of all words, or if `targets` is a list, of their fillers in any or some relations.
+CREATE MACRO filler_words(targets, chosen := NULL, relations := NULL) AS TABLE
 SELECT word, frequency, links FROM pooled_words(chosen) WHERE targets IS NULL
 UNION ALL
 SELECT word, sum(frequency)::BIGINT, total(links) FROM stored_words
 WHERE targets IS NOT NULL AND is_chosen(corpus, chosen) AND coalesce(word IN (
-    SELECT filler FROM role_counts(relations, false, chosen) WHERE list_contains(targets, target)
+    SELECT filler FROM pooled_links(chosen)
+    WHERE list_contains(targets, target) AND (relations IS NULL OR list_contains(relations, relation))
 ), false)
 GROUP BY word;
 
@@ -117,7 +122,7 @@ SELECT l.target, l.filler, l.count, f.frequency,
     END AS expected
 FROM role_counts(relations, transitive, chosen) AS l
 JOIN target_words(targets, chosen) AS t ON t.word = l.target
-JOIN filler_words(targets, relations, chosen) AS f ON f.word = l.filler
+JOIN filler_words(targets, chosen, relations) AS f ON f.word = l.filler
 LEFT JOIN (
     SELECT filler, sum(count) AS count FROM stored_contexts
     WHERE expectation = 'two-way' AND is_chosen(corpus, chosen) AND list_contains(relations, relation)
@@ -210,8 +215,7 @@ FROM (
         WHERE (targets IS NULL OR list_contains(targets, target))
             AND (min_count IS NULL OR count >= min_count)
     ) AS l
-    JOIN contexts_among(targets IS NOT NULL, features_of(targets, min_count)) AS f
-        ON f.filler = l.filler AND f.relation = l.relation
+    JOIN contexts_of(targets, NULL, min_count) AS f ON f.filler = l.filler AND f.relation = l.relation
     JOIN relation_totals(NULL) AS r ON r.relation = l.relation
     WHERE CASE WHEN holds_weights() THEN error('this index holds weights, which cannot be reweighed')
         ELSE true END

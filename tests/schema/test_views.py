@@ -93,6 +93,17 @@ def test_the_two_way_expected_count(index, power):
     expected = {k: targets[k[0]] * contexts[k[1:]] / sum(contexts.values()) for k in links}
     query = f"SELECT target, relation, filler, expected FROM two_way_links({power})"
     assert keyed(index, query) == pytest.approx(expected)
+    word = min(targets)
+    own = {link: value for link, value in expected.items() if link[0] == word}
+    assert keyed(index, query.replace(")", f", targets := ['{word}'])")) == pytest.approx(own)
+
+
+def test_a_words_associations_are_the_same_when_its_rare_links_are_left_out(index):
+    word, count = max((link[0], n) for link, n in links_of(index).items() if n > 1)
+    select = "SELECT target, relation, filler, log_likelihood FROM "
+    whole = keyed(index, f"{select} associations WHERE target = '{word}' AND count >= {count}")
+    assert whole
+    assert keyed(index, f"{select} associations_of(['{word}'], {count})") == pytest.approx(whole)
 
 
 def test_top_fillers_rank_by_plmi_then_filler(index):
