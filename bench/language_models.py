@@ -47,9 +47,12 @@ def minicons_scorer(source: ModelSource, device: str) -> Callable[[list[Span]], 
         model = scorer.IncrementalLMScorer(str(source.folder), device, dtype=torch.float32)
 
     def score(batch: list[Span]) -> list[float]:
-        before, targets = [s.before.rstrip() for s in batch], [s.target for s in batch]
+        # The space goes with the target, or minicons would count a word's pieces without it.
+        before, targets = [s.before.rstrip() for s in batch], [" " + s.target for s in batch]
         more = {"suffix": [s.after for s in batch]} if source.masked else {"bos_token": True}
-        return model.conditional_score(before, targets, reduction=lambda x: x.sum().item(), **more)
+        return model.conditional_score(
+            before, targets, separator="", reduction=lambda pieces: pieces.sum().item(), **more
+        )
 
     return lambda spans: [
         value

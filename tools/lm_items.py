@@ -49,7 +49,7 @@ class TuningSet:
 
     @property
     def weighs_the_corpus(self) -> bool:
-        """False for the model-labelled ratings that the default model was fitted to."""
+        """False for the model-labelled ratings that the default model follows most closely."""
         return self.ratings is None or self.name in PUBLISHED or self.name.startswith("own")
 
 
