@@ -38,7 +38,7 @@ def commonest(readings: Iterable[WordReading | None]) -> WordReading | None:
 class FormLookup:
     """What the index and the dictionary say about some pairs of phrase and part of speech.
 
-    With `are_lemmas`, nothing more is looked up if the index has each phrase as a lemma.
+    With `are_lemmas`, a few phrases that the index has as lemmas are looked up no further.
     """
 
     def __init__(
@@ -49,7 +49,8 @@ class FormLookup:
         self.words_of: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)  # by form and pos
         self._listed: dict[tuple[str, str], list[str]] = {}
         words = {f"{phrase}-{pos}" for phrase, pos in wanted}
-        if are_lemmas:  # a lookup by form would read all the forms of the index
+        # A lookup by form reads every form of the index. Many words read most of them anyway.
+        if are_lemmas and len(words) <= word_queries.FEW_WORDS:
             self._fetch(db, words, ())
             if words <= self.forms_of.keys():
                 return
