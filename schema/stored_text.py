@@ -40,6 +40,11 @@ def missing_text(manifest: Manifest, corpora: Sequence[str] | None) -> str:
     segments = manifest.of(lacking)
     names = f"corpus {lacking[0]!r}" if len(lacking) == 1 else f"the corpora {', '.join(lacking)}"
     extent = "only some of the" if manifest.texts_of(lacking) else "no"
+    if all(segment.pruned for segment in segments):
+        return (
+            f"{names} has no sentences: the built-in index holds only counts. To see sentences, "
+            "`themafit ingest` a corpus of your own."
+        )
     if all(s.pruned or set(s.schemes) <= {"imported"} for s in segments if s.files):
         remedy = "Those counts were made elsewhere: `themafit ingest` a parsed corpus to have text."
     else:

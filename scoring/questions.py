@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ..schema.notes import note
 from ..schema.words import EVENT, split_word
 from .roles import VERB, Context, pos_of_role
+from .words.names import with_names
 from .words.participants import Participant, joined, participant, read_in_context
 from .words.resolution import Resolved, resolve_words
 
@@ -60,9 +61,20 @@ def _unless_unknown_name(given: Participant) -> Participant:
     return given
 
 
-def _participants(engine: "Engine", texts: Mapping[str, set[str | None]]) -> Found:
+def _without_unknown_names(given: list[Participant]) -> list[Participant]:
+    """In `Zebedee slept`, the name is all that the verb is given, and so it stays."""
+    kept = list(map(_unless_unknown_name, given))
+    return kept if any(one.word for one in kept) else given
+
+
+def _participants(
+    engine: "Engine", texts: Mapping[str, set[str | None]], names: Mapping[str, bool] | None
+) -> Found:
     columns = {role: (pos_of_role(role), [*filter(None, some)]) for role, some in texts.items()}
     words = resolve_words(engine.db, columns)
+    for role in words:
+        if names and pos_of_role(role) == "n":
+            words[role] = with_names(engine.db, words[role], names)
     return {
         role: {text: participant(role, words[role].get(text or "")) for text in some}
         for role, some in texts.items()
@@ -75,19 +87,22 @@ def resolve_columns(
     slots: Sequence[str],
     candidates: Sequence[str | None],
     *,
-    skip_unknown_names: bool = False,
+    names: Mapping[str, bool] | None = None,
 ) -> list[Question]:
-    """A question for each row, from columns of typed words as a sheet has them."""
+    """A question for each row, from columns of typed words as a sheet has them.
+
+    `names` is given for a sheet of sentences, as `Items.names`.
+    """
     texts = defaultdict(set, {role: set(column) for role, column in given.items()})
     for slot, text in zip(slots, candidates, strict=True):
         texts[slot].add(text)
-    found, roles = _participants(engine, texts), sorted(given)
+    found, roles = _participants(engine, texts, names), sorted(given)
 
     @cache  # many rows differ only in their candidate
     def context_of(slot: str, *cells: str | None) -> tuple[list[Participant], Question | None]:
         some = [found[role][text] for role, text in zip(roles, cells, strict=True) if text]
-        if skip_unknown_names:
-            some = list(map(_unless_unknown_name, some))
+        if names is not None:
+            some = _without_unknown_names(some)
         is_final = not any(one.depends_on_row for one in some)
         return some, _without_candidate(some, slot) if is_final else None
 
@@ -115,8 +130,8 @@ def resolve_items(engine: "Engine", items: "Items") -> list[Question]:
     }
     slots = [*items.role, *(slot for _, slot in parts)]
     candidates = [*items.filler, *(items.context[slot][row] for row, slot in parts)]
-    from_sentences = items.stimuli is not None
-    resolved = resolve_columns(engine, given, slots, candidates, skip_unknown_names=from_sentences)
+    names = None if items.stimuli is None else items.names
+    resolved = resolve_columns(engine, given, slots, candidates, names=names)
     questions = resolved[:count]
     for (row, _), part in zip(parts, resolved[count:], strict=True):
         questions[row].parts += (part,)

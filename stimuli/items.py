@@ -16,6 +16,7 @@ from .layouts import Reading, columns_without_header, read_layout
 from .pairs import find_contrasts
 from .sentences.files import is_sentence_header, sheet_of_column, sheet_of_lines
 from .sentences.marking import Stimulus
+from .sentences.names import written_names
 from .sentences.records import SentenceOptions
 from .sentences.sheets import SentenceSheet, read_sentences, stimuli_beside_roles
 from .sheets.frames import sheet_from_memory
@@ -46,6 +47,8 @@ class Items:
     # For a sheet of sentences: each row's text and critical word, and the parser that was used.
     stimuli: list[Stimulus] | None = None
     parser: str = ""
+    # The words that the sentences write as names, each with whether it is surely one.
+    names: dict[str, bool] = field(default_factory=dict)
 
 
 def load_items(
@@ -154,6 +157,7 @@ def _from_sentences(found: SentenceSheet, judged: bool) -> Items:
         failures={row: event.failure for row, event in enumerate(events) if event.failure},
         stimuli=[row.stimulus for row in found.rows],
         parser=found.parser,
+        names=written_names(found.rows),
     )
 
 

@@ -15,7 +15,7 @@ def row_roles(reading: Reading, vocabulary: Vocabulary, given: str | None) -> li
     fallback = given or reading.default_role or _only_participant(reading, vocabulary)
     if labels is None:
         if fallback is None:
-            raise _missing(reading, "says which slot to fill", "Add a column role, or give --role")
+            raise _no_role(reading, vocabulary)
         return [fallback] * len(sheet.lines)
     known = {label: role for label in set(labels) if (role := vocabulary.role(label))}
     if given and set(known.values()) - {given}:
@@ -25,6 +25,24 @@ def row_roles(reading: Reading, vocabulary: Vocabulary, given: str | None) -> li
         if label not in known:
             roles[label] = _unnamed_role(reading, vocabulary, label, fallback, set(known.values()))
     return [roles[label] for label in labels]
+
+
+def _no_role(reading: Reading, vocabulary: Vocabulary) -> InputError:
+    """The error for a sheet that does not say what to score, with the remedy that suits it."""
+    slots = [name for name in reading.fields if vocabulary.is_slot(name)]
+    if not slots and "filler" not in reading.fields:
+        remedy = "Put sentences in one column `sentence`, with a row for each condition; or put "
+        remedy += "words in columns such as agent, verb and patient"
+        if any(name.startswith("Unnamed: ") for name in reading.sheet.cells):
+            remedy = "If a title stands above the headings, give pandas `header=`, or give "
+            remedy += "themafit the file's path"
+        return _missing(reading, "holds sentences or words to score", remedy)
+    if "filler" in reading.fields:
+        remedy = "Give the candidates' role, as in --role patient, or add a column role"
+    else:
+        choices = " or ".join(f"--role {slot}" for slot in reversed(slots))
+        remedy = f"Name the column to score, with {choices}, or add a column role"
+    return _missing(reading, "says which slot to fill", remedy)
 
 
 def _only_participant(reading: Reading, vocabulary: Vocabulary) -> str | None:
@@ -133,5 +151,6 @@ def _missing(reading: Reading, purpose: str, remedy: str) -> InputError:
     message = f"no column {purpose}; found {found}. {remedy}."
     if sheet.header_line is not None and reading.fields.keys() <= {"agent", "patient"}:
         message += " If this line is no header, name the columns: --columns verb,filler,rating."
-        message += " To score sentences, put them under the heading `sentence`."
+        if "`sentence`" not in remedy:
+            message += " To score sentences, put them under the heading `sentence`."
     return InputError(sheet.source, sheet.header_line, message)

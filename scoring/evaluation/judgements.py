@@ -31,8 +31,9 @@ def judgements_of(items: Items, questions: Sequence[Question]) -> Judgements:
         raise InputError(
             items.name,
             None,
-            "there is nothing to evaluate against. Add a column `rating` or `plausible`, or use "
-            "`themafit score`.",
+            "there is nothing to evaluate against. Head the column of human ratings `rating`, or "
+            "a column of 1 and 0 (or plausible and implausible) `plausible`. For scores alone, "
+            "use `themafit score`.",
         )
     verbs = list(map(_verb, questions))
     return Judgements(

@@ -32,6 +32,10 @@ def corrected_event(words: dict[str, str], slot: str, stimulus: Stimulus, resolv
             event.checks.append(f"the {slot} is scored, but the critical word is the {holders[0]}")
     if stimulus.span and not holders:
         event.checks.append(f"the critical word {stimulus.critical_word!r} is in no role column")
+    elif stale := _stale_word(words, stimulus.text, resolved):
+        event.checks.append(
+            f"{stale!r} is not in the sentence (if that has changed, empty the row's role columns)"
+        )
     if not event.slot:
         event.failure = "`role` is empty; write there which column to score"
     elif event.slot != EVENT and event.slot not in event.words:
@@ -42,10 +46,26 @@ def corrected_event(words: dict[str, str], slot: str, stimulus: Stimulus, resolv
 def _holders(words: dict[str, str], critical_word: str) -> list[str]:
     """The slots whose cells have the critical word. Of a phrase, the last word found counts."""
     for word in reversed(_WORD.findall(critical_word.lower())):
-        forms = {word, *english_lemmas(word, "v"), *english_lemmas(word, "n")}
-        if found := [slot for slot, cell in words.items() if forms & _words_of(cell)]:
+        if found := [slot for slot, cell in words.items() if _lemmas_of(word) & _words_of(cell)]:
             return found
     return []
+
+
+def _stale_word(words: dict[str, str], sentence: str, resolved: str) -> str:
+    """A cell that the earlier run scored too, and so is no correction, but the sentence lacks."""
+    in_sentence = _words_of(sentence)
+    for cell in words.values():
+        if sentence and not _words_of(cell) & in_sentence:
+            lemmas = _lemmas_of(cell)
+            if lemmas & _words_of(resolved) and not lemmas & _lemmas_of(sentence):
+                return cell
+    return ""
+
+
+def _lemmas_of(text: str) -> set[str]:
+    """The words of a text, with the English nouns and verbs that they are forms of."""
+    words = _words_of(text)
+    return words.union(*(english_lemmas(word, pos) for word in words for pos in ("v", "n")))
 
 
 def _words_of(cell: str) -> set[str]:

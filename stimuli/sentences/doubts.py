@@ -5,15 +5,18 @@ from collections.abc import Iterator, Mapping
 from .clauses import Clause
 from .english import CONTENT_NOUNS, is_time
 from .gaps import stranded_preposition
+from .names import NAMES_LIKE_MASS_NOUNS
 from .tree import AUXILIARIES, SUBJECTS, Token, Tree
 
 
 def noun_doubts(tree: Tree, participant: Token, written: Token) -> Iterator[str]:
-    """Where the noun that is written in the column is not the participant's own head."""
+    """Where the noun that is written in the column may not be the participant that is meant."""
     if written.label == "compound":
         yield f"{written.text!r} is only the start of '{written.text} {tree[written.head].text}'"
     elif written is not participant:
         yield f"'{participant.text} of {written.text}' is read as {written.text!r}"
+    elif written.place == 0 and written.text in NAMES_LIKE_MASS_NOUNS:
+        yield f"{written.text!r} is read as a name (for the noun, write it in lower case)"
 
 
 def clause_doubts(
@@ -66,6 +69,12 @@ def _settled_later(tree: Tree, clause: Clause, critical: Token) -> Iterator[str]
     is_reduced = clause.passive and not tree.child(verb, *AUXILIARIES) and tree[verb.head].is_noun
     if is_reduced and critical is verb and verb.lower.endswith("ed"):
         yield f"at {verb.text!r}, a reader may still take {tree[verb.head].text!r} for the agent"
+    particle = tree.child(verb, "prt")
+    if particle and critical is not verb and particle.place > critical.place:
+        yield (
+            f"{particle.text!r} comes after the critical word "
+            f"(write '{verb.lower} {particle.lower}' under verb to count it)"
+        )
     preposition = stranded_preposition(tree, verb)
     if preposition and preposition.place > critical.place:
         yield f"a role rests on {preposition.text!r}, which comes after the critical word"

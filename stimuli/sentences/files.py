@@ -10,11 +10,18 @@ from ..sheets.sheet import Sheet, is_number, text_table
 
 # In each, the earlier name wins.
 _SENTENCE_HEADINGS = ("sentence", "sentences", "stimulus", "stimuli", "stim", "text", "sent")
+_TARGET_SENTENCE_HEADINGS = ("target_sentence", "critical_sentence", "test_sentence")
 _CRITICAL_HEADINGS = (
     *("critical_word", "criticalword", "critical_words", "crit_word", "cw", "critical"),
     *("critical_region", "target_word", "targetword", "target"),
+    *("final_word", "last_word", "sentence_final_word", "ending", "completion", "continuation"),
 )
-_ITEM_HEADINGS = ("item", "item_id", "itemid", "item_number", "item_no", "set", "pair", "pair_id")
+# A sheet may have several of these, and then none says which word to score.
+_CRITICAL_CLASS_HEADING = re.compile(r"(?:critical|crit|target)_?(?:noun|verb|np|object)")
+_ITEM_HEADINGS = (
+    *("item", "item_id", "itemid", "item_number", "itemnumber", "item_no", "itemno", "item_nr"),
+    *("itemnr", "item_num", "itemnum", "set", "pair", "pair_id"),
+)
 # A separator of cells, and no punctuation: a comma in prose has a space or digits around it.
 _SEPARATOR = re.compile(r"\t|[,;](?![ \"'”]|\d{3}\b|$)|\"[,;]|[,;]\"\w")
 _PHRASE = re.compile(r"\S[\s_|/]+\S|[\u3040-\u9fff]{3}")  # Chinese and Japanese have no spaces
@@ -25,13 +32,14 @@ def is_sentence_header(row: Sequence[str]) -> bool:
     """Whether a row of several cells is the header of a sheet of sentences."""
     if sum(map(bool, row)) < 2 or any(is_number(cell) or cell.lower() in TRUTH for cell in row):
         return False
-    return any(spelling(cell) in _SENTENCE_HEADINGS[:2] for cell in row)
+    headings = (*_SENTENCE_HEADINGS[:2], *_TARGET_SENTENCE_HEADINGS)
+    return any(spelling(cell) in headings for cell in row)
 
 
 def sentence_column(sheet: Sheet) -> str | None:
     """The column of sentences. One that only numbers them does not count."""
     texts = [column for column, cells in sheet.cells.items() if _holds_phrases(cells)]
-    if named := _first_named(texts, _SENTENCE_HEADINGS):
+    if named := _first_named(texts, (*_SENTENCE_HEADINGS, *_TARGET_SENTENCE_HEADINGS)):
         return named
     related = [
         column for column in texts if set(spelling(column).split("_")) & {"sentence", "text"}
@@ -47,7 +55,10 @@ def critical_column(sheet: Sheet) -> str | None:
         if spelling(column) == "critical_word"
         or not all(is_number(cell) or cell.lower() in TRUTH for cell in cells if cell)
     ]
-    return _first_named(columns, _CRITICAL_HEADINGS)
+    by_class = [column for column in columns if _CRITICAL_CLASS_HEADING.fullmatch(spelling(column))]
+    return _first_named(columns, _CRITICAL_HEADINGS) or (
+        by_class[0] if len(by_class) == 1 else None
+    )
 
 
 def item_column(sheet: Sheet) -> str | None:

@@ -12,6 +12,7 @@ _NUMBERING = re.compile(r"^\(?(?:\d+[a-z]?|[a-h])[.):]\s+")
 _STARRED = re.compile(r"\*+([^*\s](?:[^*]*[^*\s])?)\*+")
 _EMPHASIS_TAG = re.compile(r"</?(?:b|i|u|em|strong)>", re.IGNORECASE)
 _BLANK = re.compile(r"_{2,}")
+_BLANK_FOR_A_NOUN = re.compile(r"\b(?:[Tt]he|[Aa]n?) _{2,}")  # other blanks may mark a gap
 # What presentation software puts between regions, and joins the words of a region with.
 _REGION_MARK = re.compile(r"@\w+|<[^<>]*>|\\n|(?<!\d)/|/(?!\d)|[|^_~#\[\]{}\\]")
 _EDGES = re.compile(r"^[\W_]+|[\W_]+$")
@@ -48,6 +49,8 @@ def read_stimulus(cell: str, critical_word: str = "", word_number: int | None = 
     marked = _EMPHASIS_TAG.sub("*", _NUMBERING.sub("", _plain(cell)))
     if word and len(_BLANK.findall(marked)) == 1 and not _STARRED.search(marked):
         marked = _BLANK.sub(lambda _: f"*{word}*", marked)
+    if not word and _BLANK_FOR_A_NOUN.search(marked) and not _STARRED.search(marked):
+        return Stimulus("", problem="the sentence has a blank; put its word in `critical_word`")
     text, starred = _remove_stars(_without_markers(marked))
     if not any(map(str.isalpha, text)):
         return Stimulus(text, problem="the row has no sentence")

@@ -1,13 +1,15 @@
 """How a verb or a participant is written in a role column."""
 
+from ..inflection import english_lemmas
 from .clauses import Clause
 from .english import IDIOMS, QUANTITY_NOUNS, is_only_noun, verb_tags
+from .names import NAMES_LIKE_NOUNS
 from .tree import Token, Tree
 
 
 def noun_text(tree: Tree, noun: Token) -> str:
     """The noun with the nouns that it is compounded with: `police officer`, `hot dog`."""
-    if noun.pos == "PROPN" and noun.text[0].isupper():
+    if _may_open_as_name(noun) or (noun.pos == "PROPN" and noun.text[0].isupper()):
         return noun.text
     first = noun.place
     while _is_compounded(tree[first - 1]):
@@ -15,6 +17,14 @@ def noun_text(tree: Tree, noun: Token) -> str:
     if f"{tree[first - 1].lower} {noun.lemma}" in IDIOMS:
         first -= 1
     return " ".join(map(_as_written, tree.tokens[first : noun.place + 1]))
+
+
+def _may_open_as_name(noun: Token) -> bool:
+    """The parser takes many a name for a noun at the start of a sentence."""
+    if noun.place != 0 or not noun.text.istitle():
+        return False
+    is_new_word = not (noun.lower.endswith("s") or english_lemmas(noun.lower, "n"))
+    return (noun.pos == "NOUN" and is_new_word) or noun.text in NAMES_LIKE_NOUNS
 
 
 def _is_compounded(token: Token) -> bool:

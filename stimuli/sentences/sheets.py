@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from ...schema.errors import InputError, OptionError
+from ...schema.notes import note
 from ...schema.words import EVENT
 from ..headings import TRUTH, Vocabulary, own_columns
 from ..layouts import Reading
@@ -149,6 +150,12 @@ def _parsed_rows(
         progress=options.progress,
     )
     lacks_word = critical_column(sheet) or any(stimulus.span for stimulus in stimuli)
+    if not (lacks_word or role or options.each_word) and len(sheet.cells) > 1 and not written:
+        note(
+            "%s: no critical words were found, so whole events are scored. To score one word, "
+            "head its column `critical_word`, or mark it *like this*.",
+            sheet.source,
+        )
     for row in rows:
         if row.event.slot == EVENT and role:
             _choose_slot(row.event, role)

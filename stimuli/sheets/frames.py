@@ -73,6 +73,8 @@ def _as_table(data: Any) -> pa.Table:
         return _from_columns(_equally_long(data))
     if isinstance(data, Iterable):
         rows = list(data)
+        if rows and all(isinstance(row, str) for row in rows) and any(" " in row for row in rows):
+            return _from_columns([("sentence", rows)])
         if all(isinstance(row, Mapping) for row in rows):
             names = dict.fromkeys(name for row in rows for name in row)
             return _from_columns([(name, [row.get(name) for row in rows]) for name in names])
@@ -80,7 +82,7 @@ def _as_table(data: Any) -> pa.Table:
         SOURCE,
         None,
         f"cannot read items from this {type(data).__name__}. Give a data set's name, a path, "
-        "an Arrow table, a pandas frame, a dict of columns or a list of dicts.",
+        "an Arrow table, a pandas frame, a dict of columns, or a list of dicts or of sentences.",
     )
 
 

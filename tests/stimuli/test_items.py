@@ -151,6 +151,11 @@ def test_crossed_design(load):
         (PAIRS + "a,see,obj,dog,0\n", ":6: pair 'a' has 1 plausible and 2 implausible"),
         (PAIRS.replace("yes", "maybe"), ":3: plausible is 'maybe'"),
         ("agent,verb,patient\nchef,cut,bread\n", ":1: no column says which slot.*--role"),
+        ("agent,verb,patient\nchef,cut,bread\n", ".*--role patient or --role verb or --role agent"),
+        (
+            "item,good,bad\n1,He cut it.,It cut him.\n",
+            ".*one column `sentence`, with a row for each",
+        ),
         ("verb,role,wort\ncut,obj,bread\n", ":1: no column holds the candidates for patient"),
         ("role,filler\nobj,bread\n", ":1: no column holds the given words"),
         ("verb,obj,A1\ncut,bread,cake\n", ":1: the columns 'obj' and 'A1' both mean patient"),

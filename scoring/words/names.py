@@ -1,0 +1,36 @@
+"""Reading the words that a sheet's sentences write as names."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ...schema.database import Database
+from .cues import ENGLISH, cues_for
+from .resolution import Resolved, resolve_words
+
+
+def with_names(
+    db: Database, words: Mapping[str, Resolved], names: Mapping[str, bool]
+) -> dict[str, Resolved]:
+    """Revise a column's words. `names` says of each possible name whether it is surely one."""
+    possible = {text: words[text] for text in names.keys() & words.keys()}
+    if not possible or cues_for(db) is not ENGLISH:
+        return dict(words)
+    tagged = {f"{text}-p": text for text, word in possible.items() if names[text] or not word.known}
+    revised = {text: _flagged_if_noun(word) for text, word in possible.items()}
+    if tagged:
+        found = resolve_words(db, {"names": ("n", list(tagged))})["names"]
+        revised |= {text: _as_name(found[name], text) for name, text in tagged.items()}
+    return {**words, **revised}
+
+
+def _as_name(name: Resolved, text: str) -> Resolved:
+    """An unknown name is no problem: the default model has a vector for such names."""
+    remarks = () if name.known else (f"the unknown name {text!r} is taken for a person's",)
+    return replace(name, text=text, problem="", remarks=remarks)
+
+
+def _flagged_if_noun(word: Resolved) -> Resolved:
+    if word.word.endswith("-n") and not word.check:
+        remark = f"{word.text!r} is read as the common noun {word.word}, not as a name"
+        return replace(word, remarks=(remark,))
+    return word
