@@ -61,6 +61,7 @@ def one_word_context(engine: Engine, word: str, role: str, given_as: str | None)
 
 
 def fillers(engine: Engine, context: Context, settings: PrototypeSettings) -> pa.Table:
+    """Return the k words that best fill a slot, with their counts and PLMI."""
     ((given, word),) = context.given
     route = engine.roles.route(given, context.slot, settings.model, settings.filler_pos)
     if route is None:
@@ -98,6 +99,7 @@ def with_provenance(
 def score(
     engine: Engine, items: "Items", settings: Settings, *, explain: bool, covariates: bool
 ) -> pa.Table:
+    """Return the items' own columns, with their scores and evidence."""
     questions = resolve_items(engine, items)
     scored = engine.score(questions, settings, explain=explain)
     if items.stimuli is not None:
@@ -131,6 +133,7 @@ def _numbered(table: pa.Table, top: int | None) -> pa.Table:
 def expect(
     engine: Engine, role: str, given: Mapping[str, str], top: int | None, settings: Settings
 ) -> pa.Table:
+    """Return the slot's vocabulary, from the best fit down."""
     _check_top(top)
     for name, word in given.items():
         check_text(name, word)
@@ -152,6 +155,7 @@ def expect(
 
 
 def similar(engine: Engine, word: str, top: int | None, settings: Settings) -> pa.Table:
+    """Return the words whose vectors are nearest to this word's."""
     _check_top(top)
     check_text("word", word)
     word = resolve_one(engine.db, word, None)

@@ -19,7 +19,7 @@ import numpy as np
 from themafit import Index
 from themafit.schema.manifest import RULES_VERSION
 from themafit.scoring.backoff.model import REVISION, Model
-from themafit.scoring.backoff.weights import FOLDER, SIZES, Weights
+from themafit.scoring.backoff.weights import BUILTIN, FOLDER, SIZES, Weights, load_weights
 
 from .corpora import Corpora
 from .fit_distributions import fit_distributions, fit_powers
@@ -73,27 +73,41 @@ def prepare(indexes: Sequence[Index], held_out: Index) -> list[Sample]:
     return [(m, load_judgements(i, m, held_out)) for i, m in zip(indexes, models, strict=True)]
 
 
+def _builtin_sample() -> Sample:
+    """Return the built-in model. It holds the held-out text, so it borrows its distributions."""
+    index, large = Index("builtin:english"), load_weights("large-english")
+    model = Model(index._engine.db, index._engine.roles, None, None)
+    model.weights = Weights({}, large.distributions, large.powers, {})
+    return model, load_judgements(index, model, None)
+
+
+def _fit_and_write(samples: Sequence[Sample], kind: str) -> None:
+    weights = samples[0][0].weights
+    weights.provenance = {
+        "script": "tools/fit_backoff.py",
+        "model_revision": REVISION,
+        "rules_version": RULES_VERSION,
+        "tokens": [model.db.tokens for model, _ in samples],
+        "on_verbs_left_out": cross_validate(samples, kind),
+    }
+    _fit_networks(samples, kind)
+    _write(kind, weights)
+    click.echo(f"{kind}: {json.dumps(weights.provenance['on_verbs_left_out'])}")
+
+
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(path_type=Path))
-@click.option("--size", "sizes", multiple=True, type=click.Choice(list(SIZES)), help="Only these.")
-def main(folder: Path, sizes: Sequence[str]) -> None:
+@click.option("--only", multiple=True, type=click.Choice([*SIZES, BUILTIN]), help="Fit just these.")
+def main(folder: Path, only: Sequence[str]) -> None:
     logging.getLogger("themafit").setLevel(logging.ERROR)
     corpora = Corpora(folder)
-    for size in sizes or SIZES:
-        indexes = corpora.of_size(size)
-        samples = prepare(indexes, corpora.held_out())
-        weights = samples[0][0].weights
+    for size in only or [*SIZES, BUILTIN]:
+        if size == BUILTIN:
+            _fit_and_write([_builtin_sample()], BUILTIN)
+            continue
+        samples = prepare(corpora.of_size(size), corpora.held_out())
         for kind in [size] if size == "small" else [size, f"{size}-english"]:
-            weights.provenance = {
-                "script": "tools/fit_backoff.py",
-                "model_revision": REVISION,
-                "rules_version": RULES_VERSION,
-                "tokens": [sum(index.info()["tokens"].to_pylist()) for index in indexes],
-                "on_verbs_left_out": cross_validate(samples, kind),
-            }
-            _fit_networks(samples, kind)
-            _write(kind, weights)
-            click.echo(f"{kind}: {json.dumps(weights.provenance['on_verbs_left_out'])}")
+            _fit_and_write(samples, kind)
 
 
 if __name__ == "__main__":

@@ -89,7 +89,8 @@ RECIPES = {
         _WRITTEN
         | dict.fromkeys(_SP10K, 0.4)
         | _dtfit(0.5)
-        | {"unusual-related": 2, "typical-unrelated": 2, "other-roles": 2, "pep3k": 1},
+        | {"unusual-related": 2, "typical-unrelated": 2, "other-roles": 2, "pep3k": 1}
+        | {"written-top": 1.5},
         penalty=20,
         rising=_EVIDENCE,
         pair_ratings=dict.fromkeys(

@@ -15,7 +15,7 @@ from .trees import NONE, Trees
 
 
 @dataclass
-class WordForms:
+class TokenForms:
     """The distinct pairs of a word and a form, and which of them each token is."""
 
     number: Array  # by token; NONE if the token is no word
@@ -86,7 +86,7 @@ def _complex_verbs(trees: Trees, parts: Array) -> tuple[Array, Array, pa.Array]:
     return number, verbs[first], pa.array(lemmas, pa.string())
 
 
-def number_words(trees: Trees) -> WordForms:
+def number_words(trees: Trees) -> TokenForms:
     """Spell the words, joining each verb with its particle or light-verb noun."""
     types, parts = trees.types, _take_verb_parts(trees)
     complex_verb, complex_entries, complex_lemmas = _complex_verbs(trees, parts)
@@ -107,4 +107,4 @@ def number_words(trees: Trees) -> WordForms:
     number[tokens] = (np.cumsum(counts > 0) - 1).take(pair)
     words = pc.binary_join_element_wise(lemmas, pa.array(SUFFIXES).take(word_class), "-")
     forms = lower_cased(types.form.take(entries), trees.language)
-    return WordForms(number, words, forms, counts[used])
+    return TokenForms(number, words, forms, counts[used])

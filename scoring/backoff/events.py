@@ -14,7 +14,7 @@ from .model import Model
 ROWS_AT_ONCE = 2048
 # Few tools and places are ever counted in their role. So their fit is that of being possible in
 # it, judged leniently, and of being related to the verb in any way.
-CIRCUMSTANCES, LENIENCE = ("instrument", "location"), 1
+CIRCUMSTANCES, LENIENCE = ("instrument", "location"), 1.5
 # The features with the verb that the network for whole events sees too.
 OF_THE_VERB = (
     *("cosine_topic", "centroid_topic", "cooccurrence", "association", "count", "class_ratio"),
@@ -151,4 +151,10 @@ class Events:
         is_alone = np.all([self._could_be_anyone(other) for other in others], axis=0)
         if is_alone.all():
             return alone
-        return np.where(is_alone, alone, networks["event"](self.event_features(role)))
+        features = self.event_features(role)
+        in_event = networks["event"](features)
+        # That "John" or "him" is unrelated to the others is no reason to doubt an event.
+        is_name, is_pronoun = (self.words.are(pos)[self.members[role]] > 0 for pos in ("p", "pro"))
+        least = features["least_typical"]
+        special_cases = [alone, least, np.maximum(in_event, least)]
+        return np.select([is_alone, is_pronoun, is_name], special_cases, in_event)

@@ -15,7 +15,7 @@ from .arrays import CountMatrix
 from .features import ROLES
 from .lexicon import MOST_WORDS, Lexicon
 from .slots import Slot, Table
-from .weights import Weights, kind_of_index, load_weights
+from .weights import BUILTIN, Weights, kind_of_index, load_weights
 
 # Raise it with any change to what is cached.
 REVISION = 3
@@ -34,6 +34,7 @@ class Model:
         self._slots: dict[str, Slot] = {}
         self._tables: dict[tuple[str, str], Table] = {}
         self._vectors_key: object = None
+        self._is_builtin = shipped.part_folder(shipped.FOLDER, "lexicon", self.key(())).exists()
         self.lexicon = Lexicon(self.stored("lexicon", (), self._build_lexicon))
         if vectors and len(self.lexicon.words):
             self._add_pretrained(vectors)
@@ -41,7 +42,7 @@ class Model:
     @cached_property
     def weights(self) -> Weights:
         """The fitted numbers that suit this index."""
-        return load_weights(kind_of_index(self.lexicon))
+        return load_weights(BUILTIN if self._is_builtin else kind_of_index(self.lexicon))
 
     def key(self, relations: tuple[str, ...]) -> object:
         """Return all that a part of the model depends on."""

@@ -130,6 +130,7 @@ class BackoffScorer(Scorer):
             yield Scores(evidence.pop("score"), missing[rows], evidence)  # type: ignore[arg-type]
 
     def score(self, requests: Requests) -> dict[Context, Scores]:
+        """Return the scores of each context's candidates."""
         places, words = self._find(requests)
         answers: dict[Context, Scores] = {}
         for roles, contexts in self._groups(requests, places):
@@ -141,6 +142,7 @@ class BackoffScorer(Scorer):
         return answers
 
     def rank(self, context: Context) -> pa.Table:
+        """Return the scores of the slot's whole vocabulary."""
         places, words = self._find({context: []})
         ((roles, _),) = self._groups({context: []}, places)
         if isinstance(roles, str):
@@ -155,6 +157,7 @@ class BackoffScorer(Scorer):
         return pa.table({"filler": self.lexicon.words.take(vocabulary.rows), **columns})
 
     def explain(self, requests: Requests) -> dict[tuple[Context, str], dict[str, str]]:
+        """Return the typical fillers and the counts behind each score."""
         places, words = self._find(requests)
         found = super().explain(requests)
         for roles, contexts in self._groups(requests, places):

@@ -15,6 +15,7 @@ from .lexicon import Lexicon
 FOLDER = Path(__file__).with_name("fitted")
 # The sizes of index, with the fewest links of each. A token makes about one link.
 SIZES = {"small": 0, "medium": 1.5e6, "large": 25e6}
+BUILTIN = "builtin-english"  # its counts are pruned, so it has weights of its own
 FARTHEST = 6  # standard deviations. A feature beyond this counts as this.
 
 

@@ -75,13 +75,15 @@ def _parts(phrase: str) -> list[str]:
 
 def read_typed(text: str, pos: str, cues: Cues) -> Typed:
     """Take apart what was typed for a slot that asks for this part of speech."""
-    written = " ".join(_INVISIBLE.sub("", text).split())
+    visible = _INVISIBLE.sub("", text) or text
+    written = " ".join(visible.split())
     lower = cues.language.lower
     lemma, suffix = split_word(lower(written))
     if suffix:  # may hold any kind of space, as the corpus's own lemmas may
         lemma = split_word(_PLAIN_SPACE.sub(" ", lower(text)).strip(" "))[0]
         cased = tokens = [token for token in lemma.split(" ") if token]
     else:
+        lemma = _PLAIN_SPACE.sub(" ", lower(visible).strip())
         cased = _tokens(written, cues)
         tokens = [lower(token) for token in cased]
     typed = Typed(written, lemma, suffix or pos, " ".join(tokens) or lemma, tagged=bool(suffix))

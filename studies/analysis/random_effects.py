@@ -9,7 +9,7 @@ from scipy import special
 from .arrays import Codes, Reals, distinct_within, encode
 from .criterion import Grouping
 from .fixed_effects import INTERCEPT, FixedEffects, ModelTerm, Predictors, independent
-from .reml import SINGULAR, Fit, Model, fit_reml, starting_point
+from .reml import SINGULAR, Fit, Specification, fit_reml, starting_point
 
 MOST_CORRELATED = 4  # effects of one grouping; the correlations to estimate grow with the square
 FEW_GROUPS = 50
@@ -140,7 +140,7 @@ def fit_and_simplify(
     """
 
     def fitted(effects: Sequence[RandomEffects], start: Sequence[Reals] | None) -> Fit:
-        return fit_reml(Model(response, fixed, [each.grouping for each in effects]), start)
+        return fit_reml(Specification(response, fixed, [each.grouping for each in effects]), start)
 
     # The model without correlations is quick to fit, and a good start for the others.
     effects = [each.with_correlations for each in maximal]
@@ -186,5 +186,5 @@ def _without_zero_variances(
         if each.predictors:
             kept.append(each)
             theta += values.tolist()
-    model = Model(fit.model.response, fit.model.fixed, [each.grouping for each in kept])
+    model = Specification(fit.model.response, fit.model.fixed, [each.grouping for each in kept])
     return kept, Fit(model, np.array(theta), model.solve(np.array(theta)), fit.converged)

@@ -21,7 +21,7 @@ _MOST_HALVINGS = 20
 _DIFFERENCE_STEP = 1e-5
 
 
-class Model:
+class Specification:
     """The data and the structure of a model. `fixed` must have full column rank."""
 
     def __init__(self, response: Reals, fixed: Reals, groupings: Sequence[Grouping]) -> None:
@@ -80,7 +80,7 @@ class Model:
 class Fit:
     """A model at its best parameters."""
 
-    model: Model
+    model: Specification
     theta: Reals
     solution: Solution
     converged: bool
@@ -109,7 +109,7 @@ class Fit:
         return (hessian + hessian.T) / 2, jacobian
 
 
-def fit_reml(model: Model, start: Sequence[Reals] | None = None) -> Fit:
+def fit_reml(model: Specification, start: Sequence[Reals] | None = None) -> Fit:
     """Fit a model, starting from each grouping's standard deviations relative to the residual's.
 
     Raises LinAlgError if the model leaves no residual variation.
@@ -144,7 +144,7 @@ def starting_point(fit: Fit) -> list[Reals]:
 
 
 def _line_search(
-    model: Model, theta: Reals, step: Reals, deviance: float
+    model: Specification, theta: Reals, step: Reals, deviance: float
 ) -> tuple[Reals, Solution] | None:
     for halvings in range(_MOST_HALVINGS):
         moved = theta + step / 2**halvings

@@ -312,3 +312,26 @@ def test_pretrained_vectors_place_words_that_the_corpus_lacks(tiny, tmp_path):
     ranking = ranked(tiny, "patient", verb="slice", vectors=file)
     assert total_probability(ranking) == pytest.approx(1, abs=1e-5)
     assert scored(tiny, "patient", ["beef"], verb="cut")[0]["score"] is None
+
+
+@pytest.mark.parametrize("treebank", ["nl_alpino", "es_pud", "ru_pud"])
+def test_the_weights_serve_other_languages(shared, tmp_path, treebank):
+    """A held-out agent or patient fits its own role better than the other one."""
+    text = lzma.decompress((shared / f"formats/languages/{treebank}.conllu.xz").read_bytes())
+    sentences = text.decode().strip().split("\n\n")
+    parts = {"train": [s for at, s in enumerate(sentences) if at % 4], "held": sentences[::4]}
+    for name, part in parts.items():
+        (tmp_path / f"{name}.conllu").write_text("\n\n".join(part) + "\n\n", encoding="utf-8")
+        Index(tmp_path / name).ingest(tmp_path / f"{name}.conllu", language=treebank[:2])
+    margins = []
+    for relation, sign in (("nsubj", 1), ("obj", -1)):
+        pairs = slot_counts(Index(tmp_path / "held"), relation)
+        items = [{"verb": verb, "filler": noun} for verb, noun in pairs]
+        agent, patient = (
+            Index(tmp_path / "train").score(items, role=role)["score"].to_numpy()
+            for role in ("agent", "patient")
+        )
+        margins.append(sign * (agent - patient)[~np.isnan(agent - patient)])
+    # The chance that a real agent leans more to that role than a real patient does.
+    right = np.mean(margins[0][:, None] > -margins[1])
+    assert min(map(len, margins)) > 20 and right > 0.6

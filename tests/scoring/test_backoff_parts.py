@@ -14,7 +14,7 @@ from themafit.scoring.backoff import surprisal, weights
 from themafit.scoring.backoff.arrays import CountMatrix
 from themafit.scoring.backoff.model import REVISION
 
-KINDS = ["small", "medium", "medium-english", "large", "large-english"]
+KINDS = ["small", "medium", "medium-english", "large", "large-english", "builtin-english"]
 
 
 @given(arrays(np.int64, (7, 7), elements=st.sampled_from([0, 0, 0, 1, 2, 300, 70_000])))
@@ -88,3 +88,13 @@ def test_a_name_counts_where_the_corpus_knows_what_it_did():
         return play > opera
 
     assert prefers_plays("Shakespeare") and not prefers_plays("Mozart")
+
+
+@pytest.mark.parametrize("someone", ["John-p", "him"])
+def test_a_name_or_pronoun_fits_where_a_person_does(someone):
+    events = [("officer", "arrest"), ("chef", "peel"), ("spoon", "arrest")]
+    items = [{"agent": agent, "verb": verb, "patient": someone} for agent, verb in events]
+    good, *bad = (
+        Index("builtin:english").score(items, role="patient")["rating_estimate"].to_pylist()
+    )
+    assert good > 3.5 and max(bad) < 2.5
