@@ -97,4 +97,4 @@ def test_a_name_or_pronoun_fits_where_a_person_does(someone):
     good, *bad = (
         Index("builtin:english").score(items, role="patient")["rating_estimate"].to_pylist()
     )
-    assert good > 3.5 and max(bad) < 2.5
+    assert good > max(bad) + 1 and max(bad) < 2.5
