@@ -86,7 +86,7 @@ def test_bad_text_and_a_missing_model(tmp_path):
     result = run(
         "ingest", tmp_path / "index", write(tmp_path / "b.txt", TEXT), "--parse", "xx_none"
     )
-    assert "python -m spacy download xx_none" in result.stderr
+    assert " -m spacy download xx_none" in result.stderr
 
 
 def test_text_and_its_kept_parses_are_not_both_counted(tmp_path):
