@@ -7,8 +7,8 @@ import click
 
 from themafit import Index
 from themafit.tools import written_items
+from themafit.tools.tuning_sets import REPORTING
 
-RATINGS = ("pado", "mcrae", "greenberg-all", "ferretti-instruments", "ferretti-locations")
 OTHERS = ("greenberg", "bicknell", "chow")
 # Each verb takes an agent and a patient. The letters add an instrument and a location.
 VERBS = """
@@ -27,7 +27,7 @@ def main(path: str, vectors: str | None) -> None:
         "related anomalies": written_items.patient_pairs("typical", "related", "fresh_anomalies"),
         "patients in other roles": written_items.role_pairs("fresh_roles"),
     }
-    sets = {name: name for name in (*RATINGS, *OTHERS)} | {n: [*r] for n, r in fresh.items()}
+    sets = {name: name for name in (*REPORTING, *OTHERS)} | {n: [*r] for n, r in fresh.items()}
     for name, items in sets.items():
         for row in index.eval(items, vectors=vectors).to_pylist():
             interval = "[{ci_low:.3f}, {ci_high:.3f}]".format(**row) if row["ci_low"] else ""

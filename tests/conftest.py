@@ -1,6 +1,8 @@
 import itertools
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -80,3 +82,14 @@ def everyday(tmp_path_factory):
     index = Index(folder / "index")
     index.ingest(folder / "everyday.conllu")
     return index
+
+
+@pytest.fixture(scope="session")
+def tatoeba(shared, tmp_path_factory):
+    """The path of an index of 1.9 million tokens of the reference corpus."""
+    folder = tmp_path_factory.mktemp("real")
+    unpack = [sys.executable, shared / "corpus/unpack.py", folder / "text", "--parts", "tatoeba-*"]
+    subprocess.run(unpack, check=True, capture_output=True)
+    index = Index(folder / "index")
+    index.ingest(folder / "text")
+    return index.path

@@ -62,6 +62,16 @@ def comma_list(ctx: click.Context, option: click.Parameter, value: str | None) -
 
 
 index_path = click.argument("index", type=click.Path(path_type=Path))
+corpus_option = click.option(
+    "--corpus", multiple=True, metavar="NAME", help="Use only this corpus. Repeatable."
+)
+define_role_option = click.option(
+    "--define-role",
+    multiple=True,
+    metavar="ROLE=RELATIONS",
+    callback=pairs,
+    help="Define a role for this run, such as source=obl:from,obl:out_of.",
+)
 
 
 def _check_output_files(options: dict[str, Any]) -> None:
@@ -83,16 +93,8 @@ def index_argument(command: Callable[..., Any]) -> Callable[..., Any]:
     """Decorate a command that reads an index, which it gets opened as `index`."""
 
     @index_path
-    @click.option(
-        "--corpus", multiple=True, metavar="NAME", help="Use only this corpus. Repeatable."
-    )
-    @click.option(
-        "--define-role",
-        multiple=True,
-        metavar="ROLE=RELATIONS",
-        callback=pairs,
-        help="Define a role for this run, such as source=obl:from,obl:out_of.",
-    )
+    @corpus_option
+    @define_role_option
     @functools.wraps(command)
     def opened(
         index: Path, corpus: tuple[str, ...], define_role: dict[str, str], **rest: Any

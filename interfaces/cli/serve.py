@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from ...schema.builtin import ENGLISH
-from .common import open_index, pairs
+from .common import corpus_option, define_role_option, open_index
 
 
 @click.command()
@@ -16,14 +16,8 @@ from .common import open_index, pairs
     "--port", type=click.IntRange(0, 65535), help="Default: 8642, or any free port if it is taken."
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-@click.option("--corpus", multiple=True, metavar="NAME", help="Use only this corpus. Repeatable.")
-@click.option(
-    "--define-role",
-    multiple=True,
-    metavar="ROLE=RELATIONS",
-    callback=pairs,
-    help="Define a role for this run, such as source=obl:from,obl:out_of.",
-)
+@corpus_option
+@define_role_option
 def serve(
     index: Path,
     port: int | None,

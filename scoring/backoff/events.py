@@ -67,7 +67,7 @@ class Events:
         return {name: np.concatenate([part[name] for part in parts])[back] for name in parts[0]}
 
     def role_features(self, role: str, keep: Callable[[Features], Features] = dict) -> Features:
-        """Return the features of a participant with the verb, or what `keep` makes of them."""
+        """Return each participant's features with its verb, each batch passed through `keep`."""
         assert self.predicate
         expected, rival = self.expectations(self.predicate, role)[0], None
         standard = self.model.standard_role(role)
@@ -101,9 +101,14 @@ class Events:
         expected = self.expectations(other, role)[0]
         return self.for_pairs(other, role, lambda at, nouns: pair_features(expected, at, nouns))
 
+    def _are(self, role: str, pos: str) -> Array:
+        """Return, for each event, whether the word in a role has this part of speech."""
+        found: Array = self.words.are(pos)[self.members[role]] > 0
+        return found
+
     def _could_be_anyone(self, role: str) -> Array:
         """Return where a word is a pronoun, or a name never seen in this role of the verb."""
-        is_pronoun, is_name = (self.words.are(pos)[self.members[role]] > 0 for pos in ("pro", "p"))
+        is_pronoun, is_name = self._are(role, "pro"), self._are(role, "p")
         if self.predicate and is_name.any():
             verbs, nouns = (self.words.rows[self.members[one]] for one in (self.predicate, role))
             is_name &= self.model.table(self.predicate, role).counts.at(verbs, nouns) == 0
@@ -111,7 +116,7 @@ class Events:
         return anyone
 
     def _who_counts(self, roles: Sequence[str]) -> Array:
-        """Return, for each role and event, whether its word counts. One always does."""
+        """Return which roles count in each event: the particular words, or all if none is."""
         is_particular = ~np.array([self._could_be_anyone(role) for role in roles])
         counts: Array = is_particular | ~is_particular.any(axis=0)
         return counts
@@ -154,7 +159,7 @@ class Events:
         features = self.event_features(role)
         in_event = networks["event"](features)
         # That "John" or "him" is unrelated to the others is no reason to doubt an event.
-        is_name, is_pronoun = (self.words.are(pos)[self.members[role]] > 0 for pos in ("p", "pro"))
+        is_pronoun, is_name = self._are(role, "pro"), self._are(role, "p")
         least = features["least_typical"]
         special_cases = [alone, least, np.maximum(in_event, least)]
         return np.select([is_alone, is_pronoun, is_name], special_cases, in_event)

@@ -11,9 +11,9 @@ import pytest
 
 from themafit import Index
 from themafit.tools import written_items
+from themafit.tools.tuning_sets import REPORTING
 
 README = (Path(__file__).parents[2] / "README.md").read_text()
-RATINGS = ["pado", "mcrae", "greenberg-all", "ferretti-instruments", "ferretti-locations"]
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def promised(name):
 def test_mean_rho_on_the_five_sets_of_ratings(named_index, shared, monkeypatch):
     name, index = named_index
     monkeypatch.setenv("THEMAFIT_DATA", str(shared / "gold"))
-    results = index.eval(*RATINGS).to_pydict()
+    results = index.eval(*REPORTING).to_pydict()
     assert np.mean(results["value"]) == pytest.approx(promised(name)[0], abs=0.007)
     assert sum(results["covered"]) / sum(results["items"]) > 0.98
 

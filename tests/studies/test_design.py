@@ -4,8 +4,6 @@ import csv
 import io
 import random
 import shutil
-import subprocess
-import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import median
@@ -30,13 +28,8 @@ def wordnet():
 
 
 @pytest.fixture(scope="module")
-def index(wordnet, shared, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("real")
-    unpack = [sys.executable, shared / "corpus/unpack.py", folder / "text", "--parts", "tatoeba-*"]
-    subprocess.run(unpack, check=True, capture_output=True)
-    index = Index(folder / "index")
-    index.ingest(folder / "text")
-    return index
+def index(wordnet, tatoeba):
+    return Index(tatoeba)
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import subprocess
 import sys
 from xml.etree import ElementTree
 
@@ -28,13 +27,8 @@ def gold(shared):
 
 
 @pytest.fixture(scope="module")
-def real(shared, gold, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("real")
-    unpack = [sys.executable, shared / "corpus/unpack.py", folder / "text", "--parts", "tatoeba-*"]
-    subprocess.run(unpack, check=True, capture_output=True)
-    index = Index(folder / "index")
-    index.ingest(folder / "text")
-    return index
+def real(gold, tatoeba):
+    return Index(tatoeba)
 
 
 def read(path):
